@@ -1,0 +1,53 @@
+from collections.abc import Callable, Sequence
+from typing import Literal, TypeAlias, final
+
+import numpy as np
+from numpy.typing import NDArray
+
+# Plain data, so that it pickles. A table names (factor, level count) axes and has one byte, 0 or 1,
+# for each of their combinations, with the last axis changing fastest.
+_Formula: TypeAlias = (
+    tuple[Literal["is"], int, Sequence[int]]
+    | tuple[Literal["table"], Sequence[tuple[int, int]], bytes]
+    | tuple[Literal["not"], _Formula]
+    | tuple[Literal["all", "any"], Sequence[_Formula]]
+)
+_Rows: TypeAlias = NDArray[np.int64]
+_Groups: TypeAlias = Sequence[tuple[Sequence[int], int]]
+# Called about every 50 ms with the share of the work done and the fewest rows so far (0 before the first design).
+_Progress: TypeAlias = Callable[[float, int], None]
+
+__version__: str
+MAX_FACTORS: int
+MAX_LEVELS: int
+
+class Conflict(ValueError):
+    """args: the indices of a smallest set of constraints, and the included row that they rule out, or None if they rule out all."""
+
+@final
+class Model:
+    def __new__(cls, levels: Sequence[int], constraints: Sequence[_Formula]) -> Model: ...
+    @property
+    def impossible(self) -> list[tuple[int, int]]:
+        """The (factor, level) pairs that no valid row holds."""
+
+    def covering_array(
+        self,
+        strength: int,
+        groups: _Groups,
+        include: _Rows,
+        max_rows: int | None,
+        seed: int,
+        effort: float | None,
+        time_limit: float | None,
+        threads: int | None,
+        progress: _Progress | None,
+    ) -> tuple[_Rows, NDArray[np.bool_], int, int, int]:
+        """Rows, free cells, a lower bound on the rows of a complete design, tuples covered, feasible tuples."""
+
+    def lower_bound(self, strength: int) -> int: ...
+    def coverage(self, rows: _Rows, strength: int) -> tuple[int, list[int], list[int]]:
+        """Feasible tuples, the tuples that each row is the first to cover, and the rows that break a constraint."""
+
+    def missing(self, rows: _Rows, strength: int, limit: int | None) -> _Rows: ...
+    def free_cells(self, rows: _Rows, strength: int) -> NDArray[np.bool_]: ...

@@ -1,0 +1,113 @@
+//! The one type that every constraint becomes, whether it was a forbidden combination, text or a function.
+
+use smallvec::SmallVec;
+
+use super::Level;
+
+/// A condition on a row.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Formula {
+    /// The factor has one of these levels.
+    Is(usize, LevelSet),
+    Table(Table),
+    Not(Box<Formula>),
+    /// True when empty.
+    All(Vec<Formula>),
+    /// False when empty.
+    Any(Vec<Formula>),
+}
+
+impl Formula {
+    /// Formulas are walked recursively, so whatever builds one refuses deeper nesting.
+    pub const MAX_DEPTH: usize = 256;
+
+    pub fn is(factor: usize, levels: impl IntoIterator<Item = Level>) -> Self {
+        Self::Is(factor, levels.into_iter().collect())
+    }
+
+    /// No row holds all of these `(factor, level)` pairs.
+    pub fn forbid(combination: impl IntoIterator<Item = (usize, Level)>) -> Self {
+        !Self::All(combination.into_iter().map(|(factor, level)| Self::is(factor, [level])).collect())
+    }
+
+    pub fn holds(&self, row: &[Level]) -> bool {
+        match self {
+            Self::Is(factor, levels) => levels.contains(row[*factor]),
+            Self::Table(table) => table.holds(row),
+            Self::Not(inner) => !inner.holds(row),
+            Self::All(parts) => parts.iter().all(|part| part.holds(row)),
+            Self::Any(parts) => parts.iter().any(|part| part.holds(row)),
+        }
+    }
+
+    /// Visits each `(factor, level)` that a row could take to make the formula stop being `truth`.
+    pub(super) fn each_threat(&self, truth: bool, levels: &[usize], visit: &mut impl FnMut(usize, Level)) {
+        let all = |factor: usize| (0..levels[factor]).map(|level| level as Level);
+        match self {
+            Self::Is(factor, set) => {
+                all(*factor).filter(|&level| set.contains(level) != truth).for_each(|level| visit(*factor, level));
+            }
+            Self::Table(table) => {
+                for &(factor, _) in &table.axes {
+                    all(factor).for_each(|level| visit(factor, level));
+                }
+            }
+            Self::Not(inner) => inner.each_threat(!truth, levels, visit),
+            Self::All(parts) | Self::Any(parts) => {
+                parts.iter().for_each(|part| part.each_threat(truth, levels, visit));
+            }
+        }
+    }
+}
+
+impl std::ops::Not for Formula {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        match self {
+            Self::Not(inner) => *inner,
+            other => Self::Not(Box::new(other)),
+        }
+    }
+}
+
+/// Some of one factor's levels.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct LevelSet(SmallVec<[u64; 1]>);
+
+impl LevelSet {
+    pub fn contains(&self, level: Level) -> bool {
+        self.0.get(level as usize / 64).is_some_and(|word| word >> (level % 64) & 1 != 0)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Level> {
+        (0..self.0.len() * 64).map(|level| level as Level).filter(|&level| self.contains(level))
+    }
+}
+
+impl FromIterator<Level> for LevelSet {
+    fn from_iter<I: IntoIterator<Item = Level>>(levels: I) -> Self {
+        let mut words = SmallVec::new();
+        for level in levels {
+            let word = level as usize / 64;
+            words.resize(words.len().max(word + 1), 0);
+            words[word] |= 1 << (level % 64);
+        }
+        Self(words)
+    }
+}
+
+/// A truth value for every combination of the levels of some distinct factors.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Table {
+    /// Each factor with its number of levels.
+    pub axes: Vec<(usize, usize)>,
+    /// The last axis changes fastest.
+    pub allowed: Vec<bool>,
+}
+
+impl Table {
+    fn holds(&self, row: &[Level]) -> bool {
+        self.allowed[self.axes.iter().fold(0, |index, &(factor, count)| index * count + row[factor] as usize)]
+    }
+}
