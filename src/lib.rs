@@ -1,3 +1,12 @@
 //! The core of tway: level indices in, rows out. `docs/architecture.md` is the map.
 
+#[cfg(feature = "python")]
+mod bindings;
+mod bits;
+pub mod budget;
+pub mod coverage;
+pub mod covering;
+mod error;
 pub mod model;
+
+pub use error::{Error, Result};

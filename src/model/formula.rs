@@ -1,8 +1,10 @@
 //! The one type that every constraint becomes, whether it was a forbidden combination, text or a function.
 
+use itertools::Itertools;
 use smallvec::SmallVec;
 
 use super::Level;
+use crate::error::{Result, ensure};
 
 /// A condition on a row.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,12 +42,34 @@ impl Formula {
         }
     }
 
+    /// Refuses a formula that names a factor or level that the model lacks.
+    pub(super) fn check(&self, levels: &[usize]) -> Result<()> {
+        match self {
+            Self::Is(factor, set) => {
+                let known =
+                    levels.get(*factor).is_some_and(|&count| set.iter().all(|l| usize::from(l) < count));
+                ensure!(known, "A constraint names a level of factor {factor} that the model lacks.");
+            }
+            Self::Table(Table { axes, allowed }) => {
+                let fits = axes.iter().all(|(factor, count)| levels.get(*factor) == Some(count))
+                    && axes.iter().map(|axis| axis.0).all_unique()
+                    && axes.iter().try_fold(1, |size, axis| axis.1.checked_mul(size)) == Some(allowed.len());
+                ensure!(fits, "A constraint's table does not fit the factors {axes:?}.");
+            }
+            Self::Not(inner) => inner.check(levels)?,
+            Self::All(parts) | Self::Any(parts) => parts.iter().try_for_each(|part| part.check(levels))?,
+        }
+        Ok(())
+    }
+
     /// Visits each `(factor, level)` that a row could take to make the formula stop being `truth`.
     pub(super) fn each_threat(&self, truth: bool, levels: &[usize], visit: &mut impl FnMut(usize, Level)) {
         let all = |factor: usize| (0..levels[factor]).map(|level| level as Level);
         match self {
             Self::Is(factor, set) => {
-                all(*factor).filter(|&level| set.contains(level) != truth).for_each(|level| visit(*factor, level));
+                all(*factor)
+                    .filter(|&level| set.contains(level) != truth)
+                    .for_each(|level| visit(*factor, level));
             }
             Self::Table(table) => {
                 for &(factor, _) in &table.axes {

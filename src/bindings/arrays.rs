@@ -1,0 +1,33 @@
+//! Rows to and from NumPy, where a blank is -1.
+
+use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray2};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+use crate::model::{BLANK, Level, Rows};
+
+pub type Array<'py, T> = Bound<'py, PyArray2<T>>;
+
+pub fn read_rows(array: PyReadonlyArray2<'_, i64>, width: usize) -> PyResult<Rows> {
+    let array = array.as_array();
+    if array.ncols() != width {
+        let columns = array.ncols();
+        return Err(PyValueError::new_err(format!(
+            "The rows have {columns} columns, but there are {width} factors."
+        )));
+    }
+    if let Some(level) = array.iter().find(|&level| !(-1..i64::from(BLANK)).contains(level)) {
+        return Err(PyValueError::new_err(format!("{level} is not a level index.")));
+    }
+    Ok(Rows::from_flat(width, array.iter().map(|&level| level as Level).collect()))
+}
+
+pub fn write_rows<'py>(py: Python<'py>, rows: &Rows) -> PyResult<Array<'py, i64>> {
+    let levels = rows.flat().iter().map(|&level| if level == BLANK { -1 } else { i64::from(level) });
+    PyArray1::from_iter(py, levels).reshape([rows.len(), rows.width()])
+}
+
+pub fn write_mask(py: Python<'_>, mask: Vec<bool>, width: usize) -> PyResult<Array<'_, bool>> {
+    let shape = [mask.len() / width, width];
+    PyArray1::from_vec(py, mask).reshape(shape)
+}

@@ -1,0 +1,34 @@
+//! The Python extension: it converts, releases the GIL and maps errors, and does nothing else.
+
+mod arrays;
+mod formula;
+mod job;
+mod model;
+
+use pyo3::exceptions::{PyKeyboardInterrupt, PyRuntimeError, PyValueError};
+use pyo3::prelude::*;
+
+use crate::Error;
+use crate::model::{MAX_FACTORS, MAX_LEVELS};
+
+pyo3::create_exception!(tway._core, Conflict, PyValueError);
+
+impl From<Error> for PyErr {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Invalid(message) => PyValueError::new_err(message),
+            Error::Conflict { constraints, row } => Conflict::new_err((constraints, row)),
+            Error::Interrupted => PyKeyboardInterrupt::new_err(()),
+            Error::Internal(_) => PyRuntimeError::new_err(error.to_string()),
+        }
+    }
+}
+
+#[pymodule]
+fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add("MAX_FACTORS", MAX_FACTORS)?;
+    module.add("MAX_LEVELS", MAX_LEVELS)?;
+    module.add("Conflict", module.py().get_type::<Conflict>())?;
+    module.add_class::<model::PyModel>()
+}

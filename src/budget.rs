@@ -1,0 +1,113 @@
+//! How long a search may run, and how it talks to whoever waits for it.
+//!
+//! Work is counted in units of roughly a nanosecond on one core, and never measured, so that every
+//! machine returns the same rows. The clock only serves `time_limit`.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use crate::error::{Error, Result, ensure};
+
+/// The keywords that every search takes.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Search {
+    pub seed: u64,
+    pub effort: Option<f64>,
+    /// In seconds.
+    pub time_limit: Option<f64>,
+}
+
+/// Carries cancellation to a job and its progress back.
+///
+/// After `cancel`, any step may give up with a wrong answer, so every entry point ends with `check`.
+#[derive(Debug, Default)]
+pub struct Monitor {
+    cancelled: AtomicBool,
+    share: AtomicU64,
+    rows: AtomicUsize,
+}
+
+impl Monitor {
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Relaxed);
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Relaxed)
+    }
+
+    pub fn check(&self) -> Result<()> {
+        if self.is_cancelled() { Err(Error::Interrupted) } else { Ok(()) }
+    }
+
+    /// The share of the work done, and the fewest rows so far.
+    pub fn progress(&self) -> (f64, usize) {
+        (f64::from_bits(self.share.load(Relaxed)), self.rows.load(Relaxed))
+    }
+}
+
+/// The work and time left to one call.
+pub struct Budget<'a> {
+    pub monitor: &'a Monitor,
+    effort: f64,
+    allowed: u64,
+    spent: u64,
+    started: Instant,
+    time_limit: Option<Duration>,
+}
+
+impl<'a> Budget<'a> {
+    /// `usual` is the work that this job gets at an effort of 1.
+    pub fn new(search: &Search, usual: u64, monitor: &'a Monitor) -> Result<Self> {
+        for (name, value) in [("effort", search.effort), ("time_limit", search.time_limit)] {
+            let value = value.unwrap_or(0.0);
+            ensure!(value.is_finite() && value >= 0.0, "{name}={value} must be a finite number, 0 or more.");
+        }
+        let effort = search.effort.unwrap_or(if search.time_limit.is_some() { f64::INFINITY } else { 1.0 });
+        Ok(Self {
+            monitor,
+            effort,
+            allowed: (usual.max(1) as f64 * effort) as u64,
+            spent: 0,
+            started: Instant::now(),
+            time_limit: search.time_limit.map(|s| Duration::try_from_secs_f64(s).unwrap_or(Duration::MAX)),
+        })
+    }
+
+    /// Whether the caller asked for construction only.
+    pub fn is_zero(&self) -> bool {
+        self.effort == 0.0
+    }
+
+    pub fn allowed(&self) -> u64 {
+        self.allowed
+    }
+
+    pub fn spent(&self) -> u64 {
+        self.spent
+    }
+
+    pub fn left(&self) -> u64 {
+        self.allowed.saturating_sub(self.spent)
+    }
+
+    pub fn remains(&self) -> bool {
+        self.left() > 0 && !self.must_stop()
+    }
+
+    /// Whether the clock or the user ends the search.
+    pub fn must_stop(&self) -> bool {
+        self.monitor.is_cancelled() || self.time_limit.is_some_and(|limit| self.started.elapsed() >= limit)
+    }
+
+    pub fn spend(&mut self, work: u64) {
+        self.spent += work;
+        let of_time = self.time_limit.map_or(0.0, |limit| self.started.elapsed().div_duration_f64(limit));
+        let share = (self.spent as f64 / self.allowed as f64).max(of_time).min(1.0);
+        self.monitor.share.store(share.to_bits(), Relaxed);
+    }
+
+    pub fn report_rows(&self, rows: usize) {
+        self.monitor.rows.store(rows, Relaxed);
+    }
+}

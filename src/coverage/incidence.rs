@@ -1,0 +1,175 @@
+//! Rows as sets of cells and cells as sets of rows, and the tuples of one row read off both.
+
+use crate::bits::{self, BitMatrix, Bits, Block, word_ones};
+use crate::model::{Cell, Model, Rows};
+
+#[derive(Clone)]
+pub(crate) struct Incidence {
+    pub by_row: BitMatrix,
+    pub by_cell: BitMatrix,
+    pub row_count: usize,
+    cell_count: usize,
+}
+
+impl Incidence {
+    pub fn new(model: &Model, rows: &Rows) -> Self {
+        let (row_count, cell_count) = (rows.len(), model.cells().count());
+        let (by_row, by_cell) =
+            (BitMatrix::new(row_count, cell_count), BitMatrix::new(cell_count, row_count));
+        let mut this = Self { by_row, by_cell, row_count, cell_count };
+        for (index, row) in rows.iter().enumerate() {
+            model.cells().in_row(row).for_each(|cell| this.insert(index, cell));
+        }
+        this
+    }
+
+    pub fn push_blank_row(&mut self) {
+        self.row_count += 1;
+        self.by_row.reserve(self.row_count, self.cell_count);
+        self.by_cell.reserve(self.cell_count, self.row_count);
+    }
+
+    #[inline(always)]
+    pub fn insert(&mut self, row: usize, cell: Cell) {
+        self.by_row[row].set(cell.index());
+        self.by_cell[cell.index()].set(row);
+    }
+
+    #[inline(always)]
+    pub fn remove(&mut self, row: usize, cell: Cell) {
+        self.by_row[row].unset(cell.index());
+        self.by_cell[cell.index()].unset(row);
+    }
+
+    /// Words in a set of rows.
+    #[inline(always)]
+    pub fn words(&self) -> usize {
+        self.row_count.div_ceil(64)
+    }
+
+    /// Among 64 rows, those that hold all these cells but the one left out.
+    #[inline(always)]
+    pub fn holders(&self, cells: &[Cell], left_out: usize, word: usize) -> u64 {
+        let mut rows = bits::below(self.row_count, word);
+        for (index, cell) in cells.iter().enumerate() {
+            if index != left_out {
+                rows &= self.by_cell.block(cell.index(), word / 4).0[word % 4];
+            }
+        }
+        rows
+    }
+}
+
+/// The rows that hold a stem, as two sets that are intersected only as far as they are read.
+#[derive(Clone, Copy)]
+pub(crate) struct Peers<'a> {
+    sets: [&'a [Block]; 2],
+    words: usize,
+}
+
+impl Peers<'_> {
+    #[inline(always)]
+    pub fn word(&self, word: usize) -> u64 {
+        self.sets[0][word / 4].0[word % 4] & self.sets[1][word / 4].0[word % 4]
+    }
+
+    /// Of the `wanted` cells of a block, those that no peer holds and those that just one holds.
+    #[inline(always)]
+    pub fn rare(&self, index: &Incidence, block: usize, wanted: Block, work: &mut u64) -> (Block, Block) {
+        let (mut unseen, mut rare) = (wanted, wanted);
+        for word in 0..self.words {
+            if rare.is_empty() {
+                break;
+            }
+            let peers = self.word(word);
+            *work += 2 + u64::from(peers.count_ones());
+            for peer in word_ones(peers) {
+                let held = index.by_row.block(word * 64 + peer, block);
+                rare &= unseen | !held;
+                unseen &= !held;
+            }
+        }
+        (unseen, rare & !unseen)
+    }
+
+    /// The first peer that holds a cell. There must be one.
+    #[inline(always)]
+    pub fn holder(&self, index: &Incidence, cell: Cell) -> usize {
+        let holders = &index.by_cell[cell.index()];
+        let mut word = 0;
+        loop {
+            let rows = self.word(word) & holders[word / 4].0[word % 4];
+            if rows != 0 {
+                return word * 64 + rows.trailing_zeros() as usize;
+            }
+            word += 1;
+        }
+    }
+}
+
+/// Room to enumerate the stems within one row.
+#[derive(Clone, Default)]
+pub(crate) struct Stems {
+    choices: Vec<Cell>,
+    chosen: Vec<usize>,
+    stem: Vec<Cell>,
+    /// For each depth, the rows that hold the stem so far.
+    peers: Vec<Block>,
+}
+
+impl Stems {
+    /// Extends `root` to `size` cells in every way from the cells of `row` that lie `within` a set.
+    /// Visits each stem with the rows of `among` that hold its new cells, and the first cell after those.
+    #[inline(always)]
+    pub fn each(
+        &mut self,
+        index: &Incidence,
+        (row, within): (usize, &[Block]),
+        (root, among): (&[Cell], &[Block]),
+        size: usize,
+        mut visit: impl FnMut(&[Cell], Peers, usize),
+    ) {
+        let (words, more) = (index.words(), size - root.len());
+        if more == 0 {
+            return visit(root, Peers { sets: [among, among], words }, 0);
+        }
+        self.choices.clear();
+        for (block, &held) in index.by_row[row].iter().enumerate() {
+            (held & within[block])
+                .ones()
+                .for_each(|bit| self.choices.push(Cell::new(block * Block::BITS + bit)));
+        }
+        let width = words.div_ceil(4);
+        self.peers.resize(more * width, Block::EMPTY);
+        self.peers[..width].copy_from_slice(&among[..width]);
+        self.stem.clear();
+        self.stem.extend_from_slice(root);
+        self.chosen.clear();
+        // An explicit stack, since recursion could not be inlined into the caller's SIMD level.
+        let mut next = 0;
+        loop {
+            let depth = self.chosen.len();
+            if depth + 1 == more {
+                let parent = &self.peers[depth * width..][..width];
+                self.stem.push(Cell::new(0));
+                for &cell in &self.choices[next..self.choices.len().saturating_sub(1).max(next)] {
+                    self.stem[size - 1] = cell;
+                    let peers = Peers { sets: [parent, &index.by_cell[cell.index()]], words };
+                    visit(&self.stem, peers, cell.index() + 1);
+                }
+                self.stem.pop();
+            } else if next + more - depth < self.choices.len() {
+                let (parent, child) = self.peers[depth * width..].split_at_mut(width);
+                child[..width].copy_from_slice(parent);
+                child[..width].intersect(&index.by_cell[self.choices[next].index()]);
+                self.stem.push(self.choices[next]);
+                self.chosen.push(next);
+                next += 1;
+                continue;
+            }
+            let Some(last) = self.chosen.pop() else { return };
+            self.stem.pop();
+            next = last + 1;
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! Proved lower bounds on the rows of a complete design.
+
+use crate::budget::Monitor;
+use crate::coverage::{Counter, Layer, Requirement, Walk};
+use crate::model::{BLANK, Model, Oracle, Rows};
+
+/// How many tuples may be examined in the search for the fullest set of factors.
+const TUPLES: f64 = 30_000.0;
+
+/// A bound, and the set of factors whose tuples come closest to it.
+pub(super) struct Bound {
+    pub rows: usize,
+    pub factors: Vec<usize>,
+}
+
+/// A row holds one tuple of any set of factors, so each that the `included` rows cannot take needs a row.
+pub(super) fn first_bound(
+    model: &Model,
+    requirement: &Requirement,
+    included: &Rows,
+    monitor: &Monitor,
+) -> Bound {
+    let oracle = Some(Oracle::new(model, monitor));
+    let mut search = FullestSet {
+        model,
+        included,
+        walk: Walk::new(model, included, monitor),
+        counter: Counter { gains: vec![0; included.len()], missing: 0, oracle },
+        best: Bound { rows: 0, factors: Vec::new() },
+        tuples_left: 0.0,
+    };
+    for layer in &requirement.layers {
+        let mut factors: Vec<_> =
+            layer.factors.iter().map(|&f| (model.possible(f).count() as f64, f)).collect();
+        factors.sort_by(|a, b| b.0.total_cmp(&a.0));
+        search.tuples_left = TUPLES;
+        search.extend(&mut Vec::new(), 1.0, &factors, layer.strength);
+    }
+    let theorems = requirement.layers.iter().map(|layer| from_two_level_pairs(model, layer));
+    Bound { rows: theorems.fold(search.best.rows, usize::max), ..search.best }
+}
+
+struct FullestSet<'a> {
+    model: &'a Model,
+    included: &'a Rows,
+    walk: Walk<'a>,
+    counter: Counter<'a>,
+    best: Bound,
+    tuples_left: f64,
+}
+
+impl FullestSet<'_> {
+    /// `rest` has the level count of each factor, in falling order.
+    fn extend(&mut self, chosen: &mut Vec<usize>, product: f64, rest: &[(f64, usize)], more: usize) {
+        if more == 0 {
+            return self.examine(chosen, product);
+        }
+        for (index, window) in rest.windows(more).enumerate() {
+            let most = product * window.iter().map(|factor| factor.0).product::<f64>();
+            if most + self.included.len() as f64 <= self.best.rows as f64 || self.tuples_left <= 0.0 {
+                return;
+            }
+            chosen.push(window[0].1);
+            self.extend(chosen, product * window[0].0, &rest[index + 1..], more - 1);
+            chosen.pop();
+        }
+    }
+
+    fn examine(&mut self, factors: &[usize], product: f64) {
+        self.tuples_left -= 10.0 + product + self.included.len() as f64 / 8.0;
+        let missing = if self.included.is_empty() && !factors.iter().any(|&f| self.model.is_constrained(f)) {
+            product as usize
+        } else {
+            self.counter.missing = 0;
+            self.walk.run(&Layer::new(self.model, factors.iter().copied(), factors.len()), &mut self.counter);
+            self.counter.missing as usize
+        };
+        let open =
+            self.included.iter().filter(|row| factors.iter().any(|&factor| row[factor] == BLANK)).count();
+        let rows = self.included.len() + missing.saturating_sub(open);
+        if rows > self.best.rows {
+            self.best = Bound { rows, factors: factors.to_vec() };
+        }
+    }
+}
+
+/// The rows of each tuple of the t - 2 largest free factors must cover all pairs of the other free ones.
+fn from_two_level_pairs(model: &Model, layer: &Layer) -> usize {
+    let free = layer.factors.iter().filter(|&&factor| !model.is_constrained(factor));
+    let sizes: Vec<usize> =
+        free.map(|&factor| model.cells().levels()[factor]).filter(|&size| size > 1).collect();
+    if layer.strength < 2 || sizes.len() < layer.strength {
+        return 0;
+    }
+    let (largest, rest) = sizes.split_at(layer.strength - 2);
+    largest.iter().fold(two_level_pairwise_rows(rest.len()), |rows, &size| rows.saturating_mul(size))
+}
+
+/// The fewest rows that cover all pairs of two-level factors: by the theorem of Katona, Kleitman and
+/// Spencer, n rows serve C(n - 1, ceil(n / 2)) factors and no more.
+fn two_level_pairwise_rows(factors: usize) -> usize {
+    let serves =
+        |rows: usize| (0..rows.div_ceil(2)).fold(1, |count, index| count * (rows - 1 - index) / (index + 1));
+    (4..).find(|&rows| serves(rows) >= factors).expect("the count grows without limit")
+}

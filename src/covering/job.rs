@@ -1,0 +1,20 @@
+use crate::budget::Monitor;
+use crate::coverage::Requirement;
+use crate::model::{Level, Model, Rows};
+
+/// What every stage of one call works on.
+#[derive(Clone, Copy)]
+pub(super) struct Job<'a> {
+    pub model: &'a Model,
+    pub requirement: &'a Requirement,
+    /// The first rows of every design. Their stated cells never change.
+    pub included: &'a Rows,
+    pub monitor: &'a Monitor,
+}
+
+impl<'a> Job<'a> {
+    /// The cells of a row that may not change, as the oracle takes them.
+    pub fn pinned(&self, row: usize) -> &'a [Level] {
+        if row < self.included.len() { &self.included[row] } else { &[] }
+    }
+}

@@ -1,0 +1,41 @@
+//! Refuses a job that cannot fit in memory, before any of it is done.
+
+use crate::coverage::{Layer, Requirement};
+use crate::error::{Result, ensure};
+use crate::model::Model;
+
+const MAX_BYTES: f64 = 16e9;
+
+/// About as many rows as a greedy design of this layer has.
+fn expected_rows(model: &Model, layer: &Layer) -> f64 {
+    let sizes: Vec<f64> = layer.factors.iter().map(|&factor| model.possible(factor).count() as f64).collect();
+    let (largest, rest) = sizes.split_at(layer.strength);
+    let smallest = largest[layer.strength - 1];
+    let rivals = rest.iter().filter(|&&size| 2.0 * size > smallest).count();
+    largest.iter().product::<f64>() * (1.0 + layer.strength as f64 / 4.0 * f64::from((rivals + 1).ilog2()))
+}
+
+pub(super) fn check(
+    model: &Model,
+    requirement: &Requirement,
+    included: usize,
+    max_rows: Option<usize>,
+) -> Result<()> {
+    let needed = requirement.layers.iter().map(|layer| expected_rows(model, layer)).fold(0.0, f64::max);
+    let rows = (needed + included as f64).min(max_rows.map_or(f64::INFINITY, |rows| 10.0 * rows as f64));
+    // Up to four tallies live at once, each with two bits for every cell and 14 bytes for every factor.
+    let row_bytes = 4.0 * (model.cells().count() as f64 / 4.0 + 14.0 * model.factor_count() as f64 + 64.0);
+    let table = |layer: &Layer| layer.combinations(model, layer.strength - 1);
+    let bytes = rows * row_bytes + requirement.layers.iter().map(table).fold(0.0, f64::max);
+    // The reservation is never touched; it only asks whether the process may have that much.
+    let is_granted = || bytes < 1e8 || Vec::<u8>::new().try_reserve_exact(bytes as usize).is_ok();
+    ensure!(
+        bytes <= MAX_BYTES && is_granted(),
+        "This design is too large: about {needed:.1e} rows to cover {:.1e} tuples at strength {}, in about {} GB \
+         of memory. Use a lower strength, fewer levels, or groups for the factors that matter most.",
+        requirement.combinations(model),
+        requirement.highest_strength(),
+        if bytes < 1e15 { format!("{:.1}", bytes / 1e9) } else { format!("{:.1e}", bytes / 1e9) },
+    );
+    requirement.check_countable(model)
+}
