@@ -40,6 +40,19 @@ impl Block {
     pub fn ones(self) -> impl Iterator<Item = usize> {
         (0..4).flat_map(move |word| word_ones(self.0[word]).map(move |bit| word * 64 + bit))
     }
+
+    /// Like `ones`, for hot loops: it is always inlined and has one branch for each bit.
+    #[inline(always)]
+    pub fn each_one(mut self, mut visit: impl FnMut(usize)) {
+        let mut words = (0..4).fold(0u32, |words, word| words | u32::from(self.0[word] != 0) << word);
+        while words != 0 {
+            let word = words.trailing_zeros() as usize % 4;
+            let bits = self.0[word];
+            self.0[word] = bits & (bits - 1);
+            words ^= u32::from(bits & (bits - 1) == 0) << word;
+            visit(word * 64 + bits.trailing_zeros() as usize);
+        }
+    }
 }
 
 macro_rules! bitwise {

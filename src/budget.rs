@@ -48,10 +48,11 @@ impl Monitor {
 
 /// The work and time left to one call.
 pub struct Budget<'a> {
-    pub monitor: &'a Monitor,
-    effort: f64,
+    monitor: &'a Monitor,
     allowed: u64,
     spent: u64,
+    /// The best size so far, and the work spent when it was reached.
+    best: (usize, u64),
     started: Instant,
     time_limit: Option<Duration>,
 }
@@ -66,17 +67,12 @@ impl<'a> Budget<'a> {
         let effort = search.effort.unwrap_or(if search.time_limit.is_some() { f64::INFINITY } else { 1.0 });
         Ok(Self {
             monitor,
-            effort,
             allowed: (usual.max(1) as f64 * effort) as u64,
             spent: 0,
+            best: (usize::MAX, 0),
             started: Instant::now(),
             time_limit: search.time_limit.map(|s| Duration::try_from_secs_f64(s).unwrap_or(Duration::MAX)),
         })
-    }
-
-    /// Whether the caller asked for construction only.
-    pub fn is_zero(&self) -> bool {
-        self.effort == 0.0
     }
 
     pub fn allowed(&self) -> u64 {
@@ -100,14 +96,27 @@ impl<'a> Budget<'a> {
         self.monitor.is_cancelled() || self.time_limit.is_some_and(|limit| self.started.elapsed() >= limit)
     }
 
-    pub fn spend(&mut self, work: u64) {
-        self.spent += work;
+    /// How much of the work or of the time is used, whichever is more.
+    pub fn share(&self) -> f64 {
         let of_time = self.time_limit.map_or(0.0, |limit| self.started.elapsed().div_duration_f64(limit));
-        let share = (self.spent as f64 / self.allowed as f64).max(of_time).min(1.0);
-        self.monitor.share.store(share.to_bits(), Relaxed);
+        (self.spent as f64 / self.allowed as f64).max(of_time).min(1.0)
     }
 
-    pub fn report_rows(&self, rows: usize) {
-        self.monitor.rows.store(rows, Relaxed);
+    pub fn spend(&mut self, work: u64) {
+        self.spent += work;
+        self.monitor.share.store(self.share().to_bits(), Relaxed);
+    }
+
+    /// Notes the size of a complete result.
+    pub fn improve(&mut self, size: usize) {
+        if size < self.best.0 {
+            self.best = (size, self.spent);
+            self.monitor.rows.store(size, Relaxed);
+        }
+    }
+
+    /// Whether the best result came so early, and so long ago, that a better one is unlikely.
+    pub fn has_stalled(&self) -> bool {
+        self.spent > self.allowed / 2 && self.spent / 100 > self.best.1
     }
 }

@@ -1,10 +1,13 @@
 //! Rows as sets of cells and cells as sets of rows, and the tuples of one row read off both.
 
-use crate::bits::{self, BitMatrix, Bits, Block, word_ones};
+use fearless_simd::{prelude::*, u64x4};
+
+use crate::bits::{self, BitMatrix, Bits, Block};
 use crate::model::{Cell, Model, Rows};
 
 #[derive(Clone)]
 pub(crate) struct Incidence {
+    /// It has an empty line after the last row.
     pub by_row: BitMatrix,
     pub by_cell: BitMatrix,
     pub row_count: usize,
@@ -15,7 +18,7 @@ impl Incidence {
     pub fn new(model: &Model, rows: &Rows) -> Self {
         let (row_count, cell_count) = (rows.len(), model.cells().count());
         let (by_row, by_cell) =
-            (BitMatrix::new(row_count, cell_count), BitMatrix::new(cell_count, row_count));
+            (BitMatrix::new(row_count + 1, cell_count), BitMatrix::new(cell_count, row_count));
         let mut this = Self { by_row, by_cell, row_count, cell_count };
         for (index, row) in rows.iter().enumerate() {
             model.cells().in_row(row).for_each(|cell| this.insert(index, cell));
@@ -25,7 +28,7 @@ impl Incidence {
 
     pub fn push_blank_row(&mut self) {
         self.row_count += 1;
-        self.by_row.reserve(self.row_count, self.cell_count);
+        self.by_row.reserve(self.row_count + 1, self.cell_count);
         self.by_cell.reserve(self.cell_count, self.row_count);
     }
 
@@ -73,37 +76,55 @@ impl Peers<'_> {
         self.sets[0][word / 4].0[word % 4] & self.sets[1][word / 4].0[word % 4]
     }
 
-    /// Of the `wanted` cells of a block, those that no peer holds and those that just one holds.
+    /// Of the `wanted` cells of a block, those that no peer holds and those that at most one holds.
     #[inline(always)]
-    pub fn rare(&self, index: &Incidence, block: usize, wanted: Block, work: &mut u64) -> (Block, Block) {
-        let (mut unseen, mut rare) = (wanted, wanted);
+    pub fn rare<S: Simd>(
+        &self,
+        simd: S,
+        index: &Incidence,
+        block: usize,
+        wanted: Block,
+        work: &mut u64,
+    ) -> (Block, Block) {
+        let mut unseen = u64x4::from_slice(simd, &wanted.0);
+        let mut rare = unseen;
         for word in 0..self.words {
-            if rare.is_empty() {
-                break;
-            }
-            let peers = self.word(word);
-            *work += 2 + u64::from(peers.count_ones());
-            for peer in word_ones(peers) {
-                let held = index.by_row.block(word * 64 + peer, block);
-                rare &= unseen | !held;
-                unseen &= !held;
+            let mut peers = self.word(word);
+            loop {
+                // Four at a time, padded with the empty line, since a loop over single peers mispredicts.
+                for _ in 0..4 {
+                    let peer = word * 64 + peers.trailing_zeros() as usize;
+                    let peer = std::hint::select_unpredictable(peers == 0, index.row_count, peer);
+                    let lacked = !u64x4::from_slice(simd, &index.by_row.block(peer, block).0);
+                    rare &= unseen | lacked;
+                    unseen &= lacked;
+                    peers &= peers.wrapping_sub(1);
+                }
+                *work += 3;
+                if rare.simd_eq(0).all_true() {
+                    return (Block::EMPTY, Block::EMPTY);
+                }
+                if peers == 0 {
+                    break;
+                }
             }
         }
-        (unseen, rare & !unseen)
+        (Block(unseen.into()), Block(rare.into()))
     }
 
-    /// The first peer that holds a cell. There must be one.
+    /// The one peer that holds a cell.
     #[inline(always)]
     pub fn holder(&self, index: &Incidence, cell: Cell) -> usize {
-        let holders = &index.by_cell[cell.index()];
-        let mut word = 0;
-        loop {
-            let rows = self.word(word) & holders[word / 4].0[word % 4];
-            if rows != 0 {
-                return word * 64 + rows.trailing_zeros() as usize;
-            }
-            word += 1;
+        let mut holder = 0;
+        for (block, &holders) in index.by_cell[cell.index()].iter().enumerate().take(self.words.div_ceil(4)) {
+            let rows = (holders & self.sets[0][block] & self.sets[1][block]).0;
+            let word =
+                usize::from(rows[1] != 0) + 2 * usize::from(rows[2] != 0) + 3 * usize::from(rows[3] != 0);
+            let bits = rows[0] | rows[1] | rows[2] | rows[3];
+            let row = block * Block::BITS + word * 64 + bits.trailing_zeros() as usize;
+            holder = std::hint::select_unpredictable(bits == 0, holder, row);
         }
+        holder
     }
 }
 
@@ -135,9 +156,7 @@ impl Stems {
         }
         self.choices.clear();
         for (block, &held) in index.by_row[row].iter().enumerate() {
-            (held & within[block])
-                .ones()
-                .for_each(|bit| self.choices.push(Cell::new(block * Block::BITS + bit)));
+            (held & within[block]).each_one(|bit| self.choices.push(Cell::new(block * Block::BITS + bit)));
         }
         let width = words.div_ceil(4);
         self.peers.resize(more * width, Block::EMPTY);

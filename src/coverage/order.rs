@@ -29,9 +29,7 @@ pub(crate) fn by_rising_coverage(
     let mut shuffled: Vec<usize> = (0..rows.len()).collect();
     shuffled[kept..].shuffle(rng);
     let cost = |part: &Requirement| Walk::cost(part, rows.len()) * (60 + rows.len() / 16) as f64;
-    let sizes = std::iter::successors(Some(rows.width()), |&size| (size > 1).then_some(size * 7 / 8));
-    let Some(part) = sizes.map(|size| requirement.among_largest(model, size)).find(|part| cost(part) <= WORK)
-    else {
+    let Some(part) = requirement.ever_smaller(model).find(|part| cost(part) <= WORK) else {
         return shuffled;
     };
 

@@ -103,6 +103,13 @@ impl Requirement {
         }))
     }
 
+    /// The whole requirement, and then its parts among fewer and fewer of the largest factors.
+    pub(crate) fn ever_smaller(&self, model: &Model) -> impl Iterator<Item = Self> {
+        let counts =
+            std::iter::successors(Some(model.factor_count()), |&count| (count > 1).then_some(count * 7 / 8));
+        counts.map(|count| self.among_largest(model, count))
+    }
+
     pub(crate) fn highest_strength(&self) -> usize {
         self.layers[0].strength
     }

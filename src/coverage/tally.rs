@@ -22,7 +22,17 @@ pub(crate) type Tuple = SmallVec<[Cell; 6]>;
 pub(crate) struct Gap {
     pub cells: Tuple,
     pub weight: i64,
+    /// Two tuples with a cell in common have a bit in common.
+    pub signature: u64,
     key: u64,
+}
+
+impl Gap {
+    #[inline(always)]
+    fn new(cells: Tuple, weight: i64, key: u64) -> Self {
+        let signature = cells.iter().fold(0, |bits, cell| bits | 1 << (cell.index() % 64));
+        Self { cells, weight, signature, key }
+    }
 }
 
 /// Names a tuple whatever the order of its cells.
@@ -81,15 +91,51 @@ impl Visitor for Losses<'_> {
 }
 
 #[derive(Clone)]
-pub(crate) struct Tally<'a> {
-    model: &'a Model,
-    requirement: &'a Requirement,
-    rows: Rows,
-    index: Incidence,
+struct Ledger<'a> {
     losses: Losses<'a>,
     gaps: Vec<Gap>,
     /// The weights above 1, by key.
     weights: FxHashMap<u64, i64>,
+}
+
+impl Ledger<'_> {
+    /// Notes that `row` gains or loses a tuple that at most `sharer` holds too, and returns the work.
+    #[inline(always)]
+    fn record<const ADD: bool>(
+        &mut self,
+        stem: (&[Cell], u64),
+        end: Cell,
+        row: usize,
+        sharer: Option<usize>,
+    ) -> u64 {
+        let (stem, key) = (stem.0, stem.1.wrapping_add(key(&[end])));
+        let weight = self.weights.get(&key).copied().unwrap_or(1);
+        let gained = if ADD { weight } else { -weight };
+        if let Some(sharer) = sharer {
+            self.losses.add(sharer, stem, end, -gained);
+            return 12;
+        }
+        self.losses.add(row, stem, end, gained);
+        if !ADD {
+            let mut cells = Tuple::new();
+            stem.iter().chain([&end]).for_each(|&cell| cells.push(cell));
+            self.gaps.push(Gap::new(cells, weight, key));
+            return 20;
+        }
+        let is_same =
+            |gap: &Gap| gap.key == key && gap.cells.iter().all(|cell| *cell == end || stem.contains(cell));
+        let at = self.gaps.iter().rposition(is_same);
+        at.map(|at| self.gaps.swap_remove(at));
+        20 + (self.gaps.len() - at.unwrap_or(0)) as u64 / 2
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Tally<'a> {
+    requirement: &'a Requirement,
+    rows: Rows,
+    index: Incidence,
+    ledger: Ledger<'a>,
     stems: Stems,
     simd: SimdLevel,
     pub work: u64,
@@ -105,21 +151,19 @@ impl<'a> Tally<'a> {
             losses.values.iter_mut().zip(part.values).for_each(|(sum, loss)| *sum += loss);
         }
         Self {
-            model,
             requirement,
             index: Incidence::new(model, &rows),
             work: (6.0 * Walk::cost(requirement, rows.len())) as u64,
             rows,
-            losses,
-            gaps: Vec::new(),
-            weights: FxHashMap::default(),
+            ledger: Ledger { losses, gaps: Vec::new(), weights: FxHashMap::default() },
             stems: Stems::default(),
             simd: SimdLevel::new(),
         }
     }
 
     pub fn add_gap(&mut self, cells: Tuple) {
-        self.gaps.push(Gap { key: key(&cells), cells, weight: 1 });
+        let key = key(&cells);
+        self.ledger.gaps.push(Gap::new(cells, 1, key));
     }
 
     pub fn rows(&self) -> &Rows {
@@ -131,39 +175,31 @@ impl<'a> Tally<'a> {
     }
 
     pub fn gaps(&self) -> &[Gap] {
-        &self.gaps
+        &self.ledger.gaps
     }
 
     #[inline(always)]
     pub fn loss(&self, row: usize, factor: usize) -> i64 {
-        self.losses.values[row * self.losses.stride + factor]
+        self.ledger.losses.values[row * self.ledger.losses.stride + factor]
     }
 
     /// The weight of the tuples that only this row covers.
     pub fn row_loss(&self, row: usize) -> i64 {
-        self.loss(row, self.losses.stride - 1)
+        self.loss(row, self.ledger.losses.stride - 1)
     }
 
     /// Makes the present gaps count for more from now on.
     pub fn raise_weights(&mut self) {
-        self.work += 8 * self.gaps.len() as u64;
-        for gap in &mut self.gaps {
+        self.work += 8 * self.ledger.gaps.len() as u64;
+        for gap in &mut self.ledger.gaps {
             gap.weight += 1;
-            self.weights.insert(gap.key, gap.weight);
-        }
-    }
-
-    pub fn forget_weights(&mut self, monitor: &Monitor) {
-        if !self.weights.is_empty() {
-            let gaps = std::mem::take(&mut self.gaps);
-            *self = Self::new(self.model, self.requirement, self.rows.clone(), monitor);
-            gaps.into_iter().for_each(|gap| self.add_gap(gap.cells));
+            self.ledger.weights.insert(gap.key, gap.weight);
         }
     }
 
     /// Blanks a cell.
     pub fn lift(&mut self, row: usize, factor: usize) {
-        let cell = self.losses.cells.at(factor, std::mem::replace(&mut self.rows[row][factor], BLANK));
+        let cell = self.ledger.losses.cells.at(factor, std::mem::replace(&mut self.rows[row][factor], BLANK));
         self.index.remove(row, cell);
         dispatch!(self.simd, simd => account::<_, false>(simd, self, row, cell));
     }
@@ -172,28 +208,28 @@ impl<'a> Tally<'a> {
     pub fn put(&mut self, row: usize, cell: Cell) {
         dispatch!(self.simd, simd => account::<_, true>(simd, self, row, cell));
         self.index.insert(row, cell);
-        self.losses.cells.write(&[cell], &mut self.rows[row]);
+        self.ledger.losses.cells.write(&[cell], &mut self.rows[row]);
     }
 
     /// Changes cells together, so that no invalid row arises on the way.
     pub fn change(&mut self, row: usize, cells: &[Cell]) {
-        cells.iter().for_each(|&cell| self.lift(row, self.losses.cells.factor(cell)));
+        cells.iter().for_each(|&cell| self.lift(row, self.ledger.losses.cells.factor(cell)));
         cells.iter().for_each(|&cell| self.put(row, cell));
     }
 
     /// Removes a full row and moves the last one into its place.
     pub fn swap_remove(&mut self, row: usize) {
         (0..self.rows.width()).for_each(|factor| self.lift(row, factor));
-        let (last, stride) = (self.rows.len() - 1, self.losses.stride);
+        let (last, stride) = (self.rows.len() - 1, self.ledger.losses.stride);
         let moved = self.rows[last].to_vec();
-        for cell in self.losses.cells.in_row(&moved) {
+        for cell in self.ledger.losses.cells.in_row(&moved) {
             self.index.remove(last, cell);
             self.index.insert(row, cell);
         }
         self.rows[row].copy_from_slice(&moved);
         self.rows.truncate(last);
-        self.losses.values.copy_within(last * stride.., row * stride);
-        self.losses.values.truncate(last * stride);
+        self.ledger.losses.values.copy_within(last * stride.., row * stride);
+        self.ledger.losses.values.truncate(last * stride);
         self.index.row_count = last;
     }
 }
@@ -201,35 +237,14 @@ impl<'a> Tally<'a> {
 /// Adds or removes the tuples that `cell` makes with the rest of `row`. The index must lack the cell.
 /// Only those that at most one other row holds matter, and a few rows usually show that there are none.
 #[simd]
-fn account<S: Simd, const ADD: bool>(_: S, tally: &mut Tally<'_>, row: usize, cell: Cell) {
-    let Tally { requirement, index, losses, gaps, weights, stems, .. } = tally;
-    let sign = if ADD { 1 } else { -1 };
+fn account<S: Simd, const ADD: bool>(simd: S, tally: &mut Tally<'_>, row: usize, cell: Cell) {
+    let Tally { requirement, index, ledger, stems, .. } = tally;
     let mut work = 10;
-    let mut record = |stem: &[Cell], end: Cell, sharer: Option<usize>| {
-        let key = key(stem).wrapping_add(key(&[end]));
-        let weight = weights.get(&key).copied().unwrap_or(1);
-        match sharer {
-            Some(sharer) => losses.add(sharer, stem, end, -sign * weight),
-            None => losses.add(row, stem, end, sign * weight),
-        }
-        if sharer.is_some() {
-            return 12;
-        }
-        if !ADD {
-            gaps.push(Gap { cells: stem.iter().copied().chain([end]).collect(), weight, key });
-            return 20;
-        }
-        let is_same =
-            |gap: &Gap| gap.key == key && gap.cells.iter().all(|cell| *cell == end || stem.contains(cell));
-        let at = gaps.iter().rposition(is_same);
-        at.map(|at| gaps.swap_remove(at));
-        20 + (gaps.len() - at.unwrap_or(0)) as u64 / 2
-    };
     let holders = &index.by_cell[cell.index()];
     for layer in requirement.layers.iter().filter(|layer| layer.cells.has(cell.index())) {
         if layer.strength == 1 {
             if holders.count() < 2 {
-                work += record(&[], cell, holders.ones().next());
+                work += ledger.record::<ADD>((&[], 0), cell, row, holders.ones().next());
             }
             continue;
         }
@@ -241,18 +256,28 @@ fn account<S: Simd, const ADD: bool>(_: S, tally: &mut Tally<'_>, row: usize, ce
             #[inline(always)]
             |stem, peers, from| {
                 for block in from / Block::BITS..layer.cells.len() {
-                    work += 5;
                     let wanted = layer.ends(stem, from, block) & index.by_row.block(row, block);
-                    let (alone, shared) = peers.rare(index, block, wanted, &mut work);
-                    if (alone | shared).is_empty() {
+                    work += 2;
+                    if wanted.is_empty() {
+                        continue;
+                    }
+                    let (alone, rare) = peers.rare(simd, index, block, wanted, &mut work);
+                    if rare.is_empty() {
                         continue;
                     }
                     let end = |bit| Cell::new(block * Block::BITS + bit);
-                    alone.ones().map(end).for_each(|end| work += record(stem, end, None));
-                    shared
-                        .ones()
-                        .map(end)
-                        .for_each(|end| work += record(stem, end, Some(peers.holder(index, end))));
+                    let stem = (stem, key(stem));
+                    alone.each_one(
+                        #[inline(always)]
+                        |bit| work += ledger.record::<ADD>(stem, end(bit), row, None),
+                    );
+                    (rare & !alone).each_one(
+                        #[inline(always)]
+                        |bit| {
+                            work +=
+                                ledger.record::<ADD>(stem, end(bit), row, Some(peers.holder(index, end(bit))))
+                        },
+                    );
                 }
             },
         );

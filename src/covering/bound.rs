@@ -7,26 +7,20 @@ use crate::model::{BLANK, Model, Oracle, Rows};
 /// How many tuples may be examined in the search for the fullest set of factors.
 const TUPLES: f64 = 30_000.0;
 
-/// A bound, and the set of factors whose tuples come closest to it.
-pub(super) struct Bound {
-    pub rows: usize,
-    pub factors: Vec<usize>,
-}
-
 /// A row holds one tuple of any set of factors, so each that the `included` rows cannot take needs a row.
 pub(super) fn first_bound(
     model: &Model,
     requirement: &Requirement,
     included: &Rows,
     monitor: &Monitor,
-) -> Bound {
+) -> usize {
     let oracle = Some(Oracle::new(model, monitor));
     let mut search = FullestSet {
         model,
         included,
         walk: Walk::new(model, included, monitor),
         counter: Counter { gains: vec![0; included.len()], missing: 0, oracle },
-        best: Bound { rows: 0, factors: Vec::new() },
+        best: 0,
         tuples_left: 0.0,
     };
     for layer in &requirement.layers {
@@ -37,7 +31,7 @@ pub(super) fn first_bound(
         search.extend(&mut Vec::new(), 1.0, &factors, layer.strength);
     }
     let theorems = requirement.layers.iter().map(|layer| from_two_level_pairs(model, layer));
-    Bound { rows: theorems.fold(search.best.rows, usize::max), ..search.best }
+    theorems.fold(search.best, usize::max)
 }
 
 struct FullestSet<'a> {
@@ -45,7 +39,7 @@ struct FullestSet<'a> {
     included: &'a Rows,
     walk: Walk<'a>,
     counter: Counter<'a>,
-    best: Bound,
+    best: usize,
     tuples_left: f64,
 }
 
@@ -57,7 +51,7 @@ impl FullestSet<'_> {
         }
         for (index, window) in rest.windows(more).enumerate() {
             let most = product * window.iter().map(|factor| factor.0).product::<f64>();
-            if most + self.included.len() as f64 <= self.best.rows as f64 || self.tuples_left <= 0.0 {
+            if most + self.included.len() as f64 <= self.best as f64 || self.tuples_left <= 0.0 {
                 return;
             }
             chosen.push(window[0].1);
@@ -77,10 +71,7 @@ impl FullestSet<'_> {
         };
         let open =
             self.included.iter().filter(|row| factors.iter().any(|&factor| row[factor] == BLANK)).count();
-        let rows = self.included.len() + missing.saturating_sub(open);
-        if rows > self.best.rows {
-            self.best = Bound { rows, factors: factors.to_vec() };
-        }
+        self.best = self.best.max(self.included.len() + missing.saturating_sub(open));
     }
 }
 

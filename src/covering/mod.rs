@@ -1,11 +1,14 @@
 //! Covering arrays: bound, build, shrink, and a check of the result.
 
 mod bound;
+mod clique;
 mod draft;
 mod fill;
+mod finish;
 mod greedy;
 mod job;
 mod partial;
+mod pipeline;
 mod shrink;
 mod size;
 mod tabu;
@@ -14,12 +17,11 @@ use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
 
 use crate::budget::{Budget, Monitor, Search};
-use crate::coverage::{self, Group, Requirement};
-use crate::error::{Error, Result, ensure};
-use crate::model::{BLANK, Model, Rows};
-use draft::Draft;
+use crate::coverage::{Group, Requirement};
+use crate::error::{Result, ensure};
+use crate::model::{Model, Rows};
 use job::Job;
-use shrink::{Shrinker, knob};
+use pipeline::Pipeline;
 
 #[derive(Clone, Debug)]
 pub struct Request {
@@ -60,114 +62,27 @@ pub fn covering_array(
     ensure!(max_rows >= 1, "max_rows must be 1 or more.");
     ensure!(max_rows >= included, "max_rows={max_rows} is fewer than the {included} rows to include.");
     size::check(model, requirement, included, request.max_rows)?;
-    let mut budget = Budget::new(search, knob("WORK", usual_work(model, requirement)) as u64, monitor)?;
-    let mut rng = Pcg64Mcg::seed_from_u64(search.seed);
-    let t0 = std::time::Instant::now();
-    let trace = |what: &str, n: usize| {
-        if knob("V", 0.) > 0. {
-            eprintln!("{what} {n} {:?}", t0.elapsed())
-        }
-    };
+    // Under `max_rows` a second search may follow the first, and the two share the time.
+    let time_limit =
+        search.time_limit.map(|seconds| if request.max_rows.is_some() { seconds / 2.0 } else { seconds });
+    let new_budget =
+        || Budget::new(&Search { time_limit, ..*search }, usual_work(model, requirement), monitor);
+    let (budget, rng) = (&mut new_budget()?, &mut Pcg64Mcg::seed_from_u64(search.seed));
 
-    let start = model.complete(job.included, monitor)?;
-    let lower_bound = bound::first_bound(model, requirement, job.included, monitor).rows;
-    trace("bound", lower_bound);
-    let mut rows = start.clone();
-    if max_rows >= lower_bound {
-        let core = knob("CORE", 0.) as usize;
-        let mut stated = job.included.clone();
-        if core > 0 {
-            let count = model.cells().levels().iter().filter(|&&l| l >= core).count();
-            let part = requirement.among_largest(model, count);
-            let job = Job { requirement: &part, ..job };
-            let mut draft = Draft::new(model, stated, rows, monitor);
-            greedy::complete(&mut draft, &part, monitor);
-            trace("core greedy", draft.full.len());
-            let mut shrinker = Shrinker::new(job, draft.full, &mut rng);
-            while shrinker.best().len() > lower_bound && budget.spent() < budget.allowed() / 4 * 3 {
-                shrinker.advance(lower_bound, &mut budget, &mut rng);
-            }
-            rows = shrinker.best().clone();
-            trace("core", rows.len());
-            trace("steps", shrinker.steps() as usize);
-            stated = rows.clone();
-            for r in 0..rows.len() {
-                for &f in &model.cells().order()[count.max(request.strength)..] {
-                    stated[r][f] = BLANK;
-                }
-            }
-        }
-        let goal = lower_bound.max(rows.len());
-        let mut draft = Draft::new(model, stated, rows, monitor);
-        greedy::complete(&mut draft, requirement, monitor);
-        rows = draft.full;
-        trace("greedy", rows.len());
-        if rows.len() > goal && budget.remains() {
-            let mut shrinker = Shrinker::new(job, rows, &mut rng);
-            trace("load", 0);
-            while shrinker.best().len() > goal && budget.remains() {
-                shrinker.advance(goal, &mut budget, &mut rng);
-            }
-            rows = shrinker.best().clone();
-            trace("steps", shrinker.steps() as usize);
-        }
-        trace("shrink", rows.len());
+    let mut rows = model.complete(job.included, monitor)?;
+    let mut lower_bound = bound::first_bound(model, requirement, job.included, monitor);
+    let can_complete = max_rows >= lower_bound;
+    if can_complete {
+        let mut pipeline = Pipeline { job, budget, rng, lower_bound, wants_clique: model.has_constraints() };
+        rows = pipeline.smallest(rows);
+        lower_bound = pipeline.lower_bound;
     }
-    let is_complete = max_rows >= lower_bound && rows.len() <= max_rows;
+    let is_complete = can_complete && rows.len() <= max_rows;
     if !is_complete {
-        rows = resize(job, rows, max_rows, &mut rng);
-        let mut budget = Budget::new(search, knob("WORK", usual_work(model, requirement)) as u64, monitor)?;
-        rows = partial::maximise(job, rows, &mut budget, &mut rng);
+        rows = partial::best_coverage(job, rows, max_rows, &mut new_budget()?, rng);
     }
-    let design = finish(job, rows, lower_bound, &mut rng);
-    trace("finish", 0);
-    monitor.check()?;
-    verify(job, &design, is_complete).and(Ok(design))
-}
-
-/// Keeps the rows that cover most, or adds rows of evenly spread levels.
-fn resize(job: Job, mut rows: Rows, count: usize, rng: &mut Pcg64Mcg) -> Rows {
-    let Job { model, requirement, included, monitor } = job;
-    if rows.len() > count {
-        let order = coverage::by_rising_coverage(model, requirement, &rows, included.len(), rng, monitor);
-        return rows.select(order.into_iter().take(count));
-    }
-    let mut stated = included.clone();
-    while rows.len() < count {
-        rows.push(model.witness());
-        stated.push(&vec![BLANK; rows.width()]);
-    }
-    fill::evenly(Draft::new(model, stated, rows, monitor), rng, monitor)
-}
-
-/// Fills the free cells, orders the rows and counts what they cover.
-fn finish(job: Job, rows: Rows, lower_bound: usize, rng: &mut Pcg64Mcg) -> Design {
-    let Job { model, requirement, included, monitor } = job;
-    let needed = coverage::needed_cells(model, requirement, &rows, included, monitor);
-    let rows = fill::evenly(Draft::new(model, needed.clone(), rows, monitor), rng, monitor);
-    let order = coverage::by_rising_coverage(model, requirement, &rows, included.len(), rng, monitor);
-    let free = order.iter().flat_map(|&row| needed[row].iter().map(|&level| level == BLANK)).collect();
-    let rows = rows.select(order);
-    let (gains, total) = coverage::count(model, requirement, &rows, monitor);
-    Design { rows, free, lower_bound, covered: gains.iter().sum(), total }
-}
-
-fn verify(job: Job, design: &Design, is_complete: bool) -> Result<()> {
-    let Design { rows, covered, total, lower_bound, .. } = design;
-    let is_kept =
-        job.included.flat().iter().zip(rows.flat()).all(|(&given, &got)| given == BLANK || given == got);
-    let fault = if !is_kept || rows.len() < job.included.len() {
-        "an included row changed"
-    } else if rows.flat().contains(&BLANK) || !rows.iter().all(|row| job.model.allows(row)) {
-        "a row breaks a constraint"
-    } else if is_complete && covered != total {
-        "the design misses a tuple"
-    } else if covered == total && rows.len() < *lower_bound {
-        "the design is smaller than its lower bound"
-    } else {
-        return Ok(());
-    };
-    Err(Error::Internal(fault.into()))
+    let design = finish::design(job, rows, lower_bound, rng)?;
+    finish::verify(job, &design, is_complete).and(Ok(design))
 }
 
 /// No complete design of this strength has fewer rows.
@@ -175,15 +90,15 @@ pub fn lower_bound(model: &Model, strength: usize, monitor: &Monitor) -> Result<
     let requirement = Requirement::new(model, strength, &[])?;
     requirement.check_countable(model)?;
     let bound = bound::first_bound(model, &requirement, &Rows::new(model.factor_count()), monitor);
-    monitor.check().and(Ok(bound.rows))
+    monitor.check().and(Ok(bound))
 }
 
 /// The default budget. It grows with the model, from about 10 ms to a few seconds.
-fn usual_work(model: &Model, requirement: &Requirement) -> f64 {
+fn usual_work(model: &Model, requirement: &Requirement) -> u64 {
     let tuples = requirement.combinations(model);
     let size = tuples.max((model.factor_count() as f64).powi(3));
     match requirement.highest_strength() {
-        ..=2 => (8e3 * size).clamp(8e6, 2.7e8).max((500.0 * tuples).min(2e9)),
-        _ => (5e4 * size).clamp(5e7, 2e9),
+        ..=2 => (8e3 * size).clamp(8e6, 2.3e8).max((500.0 * tuples).min(2e9)) as u64,
+        _ => (5e4 * size).clamp(5e7, 1.5e9) as u64,
     }
 }

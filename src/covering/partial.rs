@@ -5,18 +5,30 @@ use fearless_simd_macros::simd;
 use rand::RngExt;
 use rand_pcg::Pcg64Mcg;
 
+use super::draft::Draft;
+use super::fill;
 use super::job::Job;
 use super::tabu::{Style, Tabu};
 use crate::bits::{Bits, Block};
 use crate::budget::Budget;
 use crate::coverage::{self, Incidence, Requirement, Stems, Tally};
-use crate::model::{Cell, Oracle, Rows};
+use crate::model::{BLANK, Cell, Oracle, Rows};
 
 /// A tabu step reads every gap, so with more than these climbing is quicker.
 const MAX_GAPS: usize = 3000;
 
-/// Changes full, valid rows so that they cover more.
-pub(super) fn maximise(job: Job, mut rows: Rows, budget: &mut Budget, rng: &mut Pcg64Mcg) -> Rows {
+/// Sweeps of climbing before the gaps are counted.
+const FIRST_SWEEPS: usize = 8;
+
+/// `rows` are a complete design with too many rows, or just the included ones.
+pub(super) fn best_coverage(
+    job: Job,
+    rows: Rows,
+    count: usize,
+    budget: &mut Budget,
+    rng: &mut Pcg64Mcg,
+) -> Rows {
+    let mut rows = resize(job, rows, count, rng);
     let mut climber = Climber {
         job,
         index: Incidence::new(job.model, &rows),
@@ -24,34 +36,51 @@ pub(super) fn maximise(job: Job, mut rows: Rows, budget: &mut Budget, rng: &mut 
         stems: Stems::default(),
         work: 0,
     };
-    // Climbing gets the first quarter of the budget, and the rest too if the gaps stay many.
-    let mut sweeps = 0;
-    while budget.remains() {
-        climber.sweep(&mut rows, budget, rng);
-        sweeps += 1;
-        if sweeps == 8
+    // The first sweep is construction, which needs no budget.
+    climber.sweep(&mut rows, budget, |budget| !budget.must_stop(), rng);
+    for sweep in 1.. {
+        if !budget.remains() {
+            break;
+        }
+        if sweep == FIRST_SWEEPS
             && let Ok(gaps) =
                 coverage::missing(job.model, job.requirement, &rows, Some(MAX_GAPS), job.monitor)
             && gaps.len() < MAX_GAPS
         {
             return close_gaps(job, rows, &gaps, budget, rng);
         }
+        climber.sweep(&mut rows, budget, |budget| budget.remains(), rng);
     }
     rows
+}
+
+/// Keeps the rows that cover most, or adds rows of evenly spread levels.
+fn resize(job: Job, mut rows: Rows, count: usize, rng: &mut Pcg64Mcg) -> Rows {
+    let Job { model, requirement, included, monitor } = job;
+    if rows.len() > count {
+        let order = coverage::by_rising_coverage(model, requirement, &rows, included.len(), rng, monitor);
+        return rows.select(order.into_iter().take(count));
+    }
+    let mut stated = included.clone();
+    while rows.len() < count {
+        rows.push(model.witness());
+        stated.push(&vec![BLANK; rows.width()]);
+    }
+    fill::evenly(Draft::new(model, stated, rows, monitor), rng, monitor)
 }
 
 fn close_gaps(job: Job, mut best: Rows, gaps: &Rows, budget: &mut Budget, rng: &mut Pcg64Mcg) -> Rows {
     let mut tally = Tally::new(job.model, job.requirement, best.clone(), job.monitor);
     gaps.iter().for_each(|gap| tally.add_gap(job.model.cells().in_row(gap).collect()));
-    let style = Style { tenure: 3, weight_period: u64::MAX, jump_period: 20_000 };
+    let style = Style { tenure: 2, weight_period: u64::MAX };
     let mut search = Tabu::new(job, tally, style, rng.random());
     let mut fewest = gaps.len();
     while fewest > 0 && budget.remains() {
         let before = search.work();
         search.close_a_gap();
         budget.spend(search.work() - before);
-        if search.tally.gaps().len() < fewest {
-            fewest = search.tally.gaps().len();
+        if search.gaps() < fewest {
+            fewest = search.gaps();
             search.save(&mut best);
         }
     }
@@ -68,7 +97,13 @@ struct Climber<'a> {
 
 impl Climber<'_> {
     /// Offers each cell another level, and keeps every change that loses nothing.
-    fn sweep(&mut self, rows: &mut Rows, budget: &mut Budget, rng: &mut Pcg64Mcg) {
+    fn sweep(
+        &mut self,
+        rows: &mut Rows,
+        budget: &mut Budget,
+        goes_on: fn(&Budget) -> bool,
+        rng: &mut Pcg64Mcg,
+    ) {
         let cells = self.job.model.cells();
         for row in 0..rows.len() {
             for (factor, &count) in cells.levels().iter().enumerate() {
@@ -85,7 +120,7 @@ impl Climber<'_> {
                     }
                 }
                 budget.spend(150 + self.work + self.oracle.work() - before);
-                if !budget.remains() {
+                if !goes_on(budget) {
                     return;
                 }
             }
@@ -115,7 +150,7 @@ impl Climber<'_> {
 /// The tuples that no row holds and that `row` would with this cell.
 #[simd]
 fn new_tuples<S: Simd>(
-    _: S,
+    simd: S,
     index: &Incidence,
     requirement: &Requirement,
     stems: &mut Stems,
@@ -138,7 +173,7 @@ fn new_tuples<S: Simd>(
             |stem, peers, from| {
                 for block in from / Block::BITS..layer.cells.len() {
                     let wanted = layer.ends(stem, from, block) & index.by_row.block(row, block);
-                    count += i64::from(peers.rare(index, block, wanted, work).0.count());
+                    count += i64::from(peers.rare(simd, index, block, wanted, work).0.count());
                     *work += 5;
                 }
             },

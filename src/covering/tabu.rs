@@ -8,7 +8,7 @@ use rand_pcg::Pcg64Mcg;
 
 use super::job::Job;
 use crate::bits::{self, Bits, Block, word_ones};
-use crate::coverage::{Tally, Tuple};
+use crate::coverage::Tally;
 use crate::model::{BLANK, Cell, Level, Oracle, Rows};
 
 #[derive(Clone, Copy, Debug)]
@@ -17,28 +17,33 @@ pub(super) struct Style {
     pub tenure: u64,
     /// Steps between weight increases.
     pub weight_period: u64,
-    /// One step in this many forces its gap into a row that may be far from it.
-    pub jump_period: u32,
 }
 
+/// One step in this many forces its gap into a row that may be far from it.
+const JUMP_PERIOD: u32 = 2000;
 /// Rows tried for a jump.
 const JUMP_ROWS: usize = 8;
 
+/// A move's score is the weight that it gains less what it loses, above these bits for its cell's age.
+const AGE_BITS: u32 = 20;
+const FORBIDDEN: i64 = i64::MIN;
+
 /// A row that lacks just one cell of the chosen gap.
+#[derive(Clone, Copy)]
 struct Move {
-    row: usize,
+    score: i64,
+    row: u32,
     cell: Cell,
-    /// The weight gained less the weight lost, then the age of the cell. Repairs can only lower it.
-    score: (i64, u64),
-    /// Where in `repairs` its changes lie, once the oracle has been asked.
-    changes: Option<(usize, usize)>,
 }
+
+/// A row, and where in `repairs` the cells to set lie.
+type Change = (usize, (usize, usize));
 
 pub(super) struct Tabu<'a> {
     job: Job<'a>,
-    pub tally: Tally<'a>,
+    tally: Tally<'a>,
     oracle: Oracle<'a>,
-    pub style: Style,
+    style: Style,
     rng: Pcg64Mcg,
     step: u64,
     /// For each cell of the table, the step of its last change.
@@ -48,6 +53,7 @@ pub(super) struct Tabu<'a> {
     work: u64,
     // Room for one step.
     moves: Vec<Move>,
+    priced: Vec<Change>,
     repairs: Vec<Cell>,
     near: Vec<u64>,
     gains: Vec<i64>,
@@ -67,6 +73,7 @@ impl<'a> Tabu<'a> {
             unsaved: bits::empty(rows.len()),
             work: 0,
             moves: Vec::new(),
+            priced: Vec::new(),
             repairs: Vec::new(),
             near: Vec::new(),
             gains: vec![0; rows.len()],
@@ -79,8 +86,8 @@ impl<'a> Tabu<'a> {
         self.work + self.tally.work + self.oracle.work()
     }
 
-    pub fn steps(&self) -> u64 {
-        self.step
+    pub fn gaps(&self) -> usize {
+        self.tally.gaps().len()
     }
 
     /// Brings up to date a copy of the rows as they were at the last save, or at the start.
@@ -108,12 +115,18 @@ impl<'a> Tabu<'a> {
     /// There must be a gap.
     pub fn close_a_gap(&mut self) {
         self.step += 1;
-        let gaps = self.tally.gaps();
-        let gap = gaps[self.rng.random_range(0..gaps.len() as u32) as usize].cells.clone();
-        self.list_moves(&gap);
-        let jumps = self.rng.random_range(0..self.style.jump_period) == 0;
+        let gap = self.rng.random_range(0..self.tally.gaps().len() as u32) as usize;
+        self.repairs.clear();
+        // Constant sizes let the compiler unroll the loops of the commonest searches.
+        match (self.tally.gaps()[gap].cells.len(), self.tally.index().words()) {
+            (2, 1) => self.list_moves(gap, 2, 1),
+            (2, words) => self.list_moves(gap, 2, words),
+            (3, words) => self.list_moves(gap, 3, words),
+            (size, words) => self.list_moves(gap, size, words),
+        }
+        let jumps = self.rng.random_range(0..JUMP_PERIOD) == 0;
         if let Some((row, (start, end))) =
-            (!jumps).then(|| self.best_move()).flatten().or_else(|| self.jump(&gap))
+            (!jumps).then(|| self.best_move()).flatten().or_else(|| self.jump(gap))
         {
             self.tally.change(row, &self.repairs[start..end]);
             for &cell in &self.repairs[start..end] {
@@ -126,18 +139,22 @@ impl<'a> Tabu<'a> {
         }
     }
 
-    fn list_moves(&mut self, gap: &Tuple) {
-        let (index, cells) = (self.tally.index(), self.job.model.cells());
-        let words = index.words();
-        self.near.clear();
-        for lacking in 0..gap.len() {
-            self.near.extend((0..words).map(|word| index.holders(gap, lacking, word)));
+    #[inline(always)]
+    fn list_moves(&mut self, chosen: usize, size: usize, words: usize) {
+        let (index, gaps, cells) = (self.tally.index(), self.tally.gaps(), self.job.model.cells());
+        let (gap, signature) = (&gaps[chosen].cells[..size], gaps[chosen].signature);
+        self.near.resize(size * words, 0);
+        for lacking in 0..size {
+            (0..words).for_each(|word| self.near[lacking * words + word] = index.holders(gap, lacking, word));
         }
-        self.work += 40 + (self.near.len() * gap.len() + 3 * self.tally.gaps().len()) as u64;
-        for other in self.tally.gaps() {
+        let mut work = 40 + size * size * words + gaps.len();
+        // Every move gains the chosen gap, so only the others tell moves apart.
+        for (_, other) in
+            gaps.iter().enumerate().filter(|(at, other)| other.signature & signature != 0 && *at != chosen)
+        {
             for (at, cell) in other.cells.iter().enumerate() {
                 let Some(lacking) = gap.iter().position(|own| own == cell) else { continue };
-                self.work += 10 + 2 * words as u64;
+                work += 15 + 4 * words;
                 for word in 0..words {
                     let rows = self.near[lacking * words + word] & index.holders(&other.cells, at, word);
                     word_ones(rows).for_each(|row| self.gains[word * 64 + row] += other.weight);
@@ -145,46 +162,51 @@ impl<'a> Tabu<'a> {
             }
         }
         self.moves.clear();
-        self.repairs.clear();
-        for (&cell, near) in gap.iter().zip(self.near.chunks(words)) {
+        for (lacking, &cell) in gap.iter().enumerate() {
             let factor = cells.factor(cell);
-            for (word, &rows) in near.iter().enumerate() {
-                for row in word_ones(rows).map(|row| word * 64 + row) {
-                    let gain = std::mem::take(&mut self.gains[row]);
+            for word in 0..words {
+                for row in word_ones(self.near[lacking * words + word]).map(|row| word * 64 + row) {
+                    let gain = std::mem::take(&mut self.gains[row]) - self.tally.loss(row, factor);
                     let age = self.step - self.changed_at[row * self.row.len() + factor];
-                    if age > self.style.tenure && self.job.pinned(row).get(factor).is_none_or(|&l| l == BLANK)
-                    {
-                        let score = (gain - self.tally.loss(row, factor), age);
-                        self.moves.push(Move { row, cell, score, changes: None });
-                    }
+                    let score = gain << AGE_BITS | age.min((1 << AGE_BITS) - 1) as i64;
+                    let score = std::hint::select_unpredictable(age > self.style.tenure, score, FORBIDDEN);
+                    self.moves.push(Move { score, row: row as u32, cell });
                 }
             }
         }
-        self.work += 6 * self.moves.len() as u64;
+        self.work += (work + 5 * self.moves.len()) as u64;
     }
 
-    /// Asks the oracle only about moves that could still be the best.
-    fn best_move(&mut self) -> Option<(usize, (usize, usize))> {
+    /// Repairs can only lower a score, so the oracle hears only of moves that could still be the best.
+    fn best_move(&mut self) -> Option<Change> {
+        self.priced.clear();
         loop {
-            let best = (0..self.moves.len()).max_by_key(|&at| self.moves[at].score)?;
-            let Move { row, cell, changes, .. } = self.moves[best];
-            if let Some(changes) = changes {
-                return Some((row, changes));
+            let mut best = (FORBIDDEN, 0);
+            for (at, candidate) in self.moves.iter().enumerate() {
+                best = std::hint::select_unpredictable(candidate.score > best.0, (candidate.score, at), best);
             }
-            self.work += 2 * self.moves.len() as u64;
+            if best.0 == FORBIDDEN {
+                return None;
+            }
+            self.work += self.moves.len() as u64;
+            let (row, cell) = (self.moves[best.1].row as usize, self.moves[best.1].cell);
+            if let Some(&change) = self.priced.iter().find(|change| change.0 == row) {
+                return Some(change);
+            }
             match self.price(row, &[cell], false) {
-                Some((changes, _)) if changes.1 - changes.0 == 1 => return Some((row, changes)),
-                Some((changes, loss)) => {
-                    self.moves[best].score.0 -=
-                        loss - self.tally.loss(row, self.job.model.cells().factor(cell));
-                    self.moves[best].changes = Some(changes);
+                Some((cells, _)) if cells.1 - cells.0 == 1 => return Some((row, cells)),
+                Some((cells, loss)) => {
+                    let further = loss - self.tally.loss(row, self.job.model.cells().factor(cell));
+                    self.moves[best.1].score -= further << AGE_BITS;
+                    self.priced.push((row, cells));
                 }
-                None => drop(self.moves.swap_remove(best)),
+                None => self.moves[best.1].score = FORBIDDEN,
             }
         }
     }
 
-    fn jump(&mut self, gap: &Tuple) -> Option<(usize, (usize, usize))> {
+    fn jump(&mut self, gap: usize) -> Option<Change> {
+        let gap = &self.tally.gaps()[gap].cells.clone();
         let tries = (0..JUMP_ROWS).filter_map(|attempt| {
             let row = self.rng.random_range(0..self.tally.rows().len() as u32) as usize;
             let (changes, loss) = self.price(row, gap, attempt == 0)?;
@@ -205,12 +227,5 @@ impl<'a> Tabu<'a> {
                 self.oracle.changes().iter().map(|&cell| self.tally.loss(row, model.cells().factor(cell)));
             ((start, self.repairs.len()), loss.sum())
         })
-    }
-}
-impl Tabu<'_> {
-    pub fn with_all_unsaved(mut self) -> Self {
-        self.unsaved.fill(!Block::EMPTY);
-        self.tally.forget_weights(self.job.monitor);
-        self
     }
 }

@@ -1,0 +1,43 @@
+//! Turns rows into a design: free cells filled, rows in order, and everything checked.
+
+use rand_pcg::Pcg64Mcg;
+
+use super::draft::Draft;
+use super::job::Job;
+use super::{Design, fill};
+use crate::coverage;
+use crate::error::{Error, Result};
+use crate::model::{BLANK, Rows};
+
+pub(super) fn design(job: Job, rows: Rows, lower_bound: usize, rng: &mut Pcg64Mcg) -> Result<Design> {
+    let Job { model, requirement, included, monitor } = job;
+    monitor.check()?;
+    let needed = coverage::needed_cells(model, requirement, &rows, included, monitor);
+    monitor.check()?;
+    let rows = fill::evenly(Draft::new(model, needed.clone(), rows, monitor), rng, monitor);
+    monitor.check()?;
+    let order = coverage::by_rising_coverage(model, requirement, &rows, included.len(), rng, monitor);
+    let free = order.iter().flat_map(|&row| needed[row].iter().map(|&level| level == BLANK)).collect();
+    let rows = rows.select(order);
+    let (gains, total) = coverage::count(model, requirement, &rows, monitor);
+    monitor.check().and(Ok(Design { rows, free, lower_bound, covered: gains.iter().sum(), total }))
+}
+
+/// The design's counts come from its rows alone, and validity from the constraints as they were given.
+pub(super) fn verify(job: Job, design: &Design, is_complete: bool) -> Result<()> {
+    let Design { rows, covered, total, lower_bound, .. } = design;
+    let is_kept =
+        job.included.flat().iter().zip(rows.flat()).all(|(&given, &got)| given == BLANK || given == got);
+    let fault = if !is_kept || rows.len() < job.included.len() {
+        "an included row changed"
+    } else if rows.flat().contains(&BLANK) || !rows.iter().all(|row| job.model.allows(row)) {
+        "a row breaks a constraint"
+    } else if is_complete && covered != total {
+        "the design misses a tuple"
+    } else if covered == total && rows.len() < *lower_bound {
+        "the design is smaller than its lower bound"
+    } else {
+        return Ok(());
+    };
+    Err(Error::Internal(fault.into()))
+}
