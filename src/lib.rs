@@ -7,6 +7,7 @@ pub mod budget;
 pub mod coverage;
 pub mod covering;
 mod error;
+pub mod format;
 pub mod model;
 
 pub use error::{Error, Result};

@@ -14,7 +14,7 @@ _Formula: TypeAlias = (
 )
 _Rows: TypeAlias = NDArray[np.int64]
 _Groups: TypeAlias = Sequence[tuple[Sequence[int], int]]
-# Called about every 50 ms with the share of the work done and the fewest rows so far (0 before the first design).
+# Called about every 50 ms with the share of the work done and the fewest rows so far (0 at first).
 _Progress: TypeAlias = Callable[[float, int], None]
 
 __version__: str
@@ -22,7 +22,10 @@ MAX_FACTORS: int
 MAX_LEVELS: int
 
 class Conflict(ValueError):
-    """args: the indices of a smallest set of constraints, and the included row that they rule out, or None if they rule out all."""
+    """args: the indices of a smallest set of constraints, and the included row that they rule out.
+
+    The row is None if they rule out every row.
+    """
 
 @final
 class Model:
@@ -43,11 +46,28 @@ class Model:
         threads: int | None,
         progress: _Progress | None,
     ) -> tuple[_Rows, NDArray[np.bool_], int, int, int]:
-        """Rows, free cells, a lower bound on the rows of a complete design, tuples covered, feasible tuples."""
+        """Rows, free cells, a lower bound for complete designs, tuples covered, feasible tuples."""
 
     def lower_bound(self, strength: int) -> int: ...
     def coverage(self, rows: _Rows, strength: int) -> tuple[int, list[int], list[int]]:
-        """Feasible tuples, the tuples that each row is the first to cover, and the rows that break a constraint."""
+        """Feasible tuples, those that each row is the first to cover, and the invalid rows."""
 
     def missing(self, rows: _Rows, strength: int, limit: int | None) -> _Rows: ...
     def free_cells(self, rows: _Rows, strength: int) -> NDArray[np.bool_]: ...
+
+# The readers take (a name for messages, text) and raise ValueError with that name, the line and a caret.
+_NamedText: TypeAlias = tuple[str, str]
+# Each with its text and line.
+_Constraints: TypeAlias = list[tuple[_Formula, str, int]]
+_ModelFile: TypeAlias = tuple[list[tuple[str, list[str]]], _Constraints]
+
+def read_pict(file: _NamedText) -> _ModelFile: ...
+def read_casa(model: _NamedText, constraints: _NamedText | None) -> _ModelFile: ...
+def read_constraints(
+    texts: Sequence[_NamedText], factors: Sequence[tuple[str, Sequence[tuple[str, bool]]]]
+) -> list[_Constraints]:
+    """The constraints in each text. A level is its text, and whether it is a string."""
+
+def nearest(word: str, candidates: Sequence[str]) -> str | None: ...
+def suggestion(word: str, candidates: Sequence[str]) -> str:
+    """A sentence that suggests the nearest candidate, or else lists the first few."""

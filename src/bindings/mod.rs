@@ -1,6 +1,7 @@
 //! The Python extension: it converts, releases the GIL and maps errors, and does nothing else.
 
 mod arrays;
+mod format;
 mod formula;
 mod job;
 mod model;
@@ -30,5 +31,6 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("MAX_FACTORS", MAX_FACTORS)?;
     module.add("MAX_LEVELS", MAX_LEVELS)?;
     module.add("Conflict", module.py().get_type::<Conflict>())?;
-    module.add_class::<model::PyModel>()
+    module.add_class::<model::PyModel>()?;
+    format::register(module)
 }

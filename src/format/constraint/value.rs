@@ -1,0 +1,64 @@
+//! Levels and literals as constraints see them.
+
+use std::cmp::Ordering;
+
+#[derive(Clone, Debug)]
+pub struct Value {
+    pub(super) text: String,
+    /// The text in upper case.
+    pub(super) folded: String,
+    /// What the text reads as. A string may have one too.
+    pub(super) number: Option<f64>,
+    pub(super) is_string: bool,
+}
+
+impl Value {
+    /// A value that is written in quotes.
+    pub fn string(text: String) -> Self {
+        Self { is_string: true, ..Self::bare(text) }
+    }
+
+    /// A number, a truth value or any other object, known by its text.
+    pub fn bare(text: String) -> Self {
+        Self { folded: text.to_uppercase(), number: number(&text), is_string: false, text }
+    }
+
+    /// In a PICT file a factor's levels are all numbers, or else all strings.
+    pub(in crate::format) fn typed_as_in_pict(levels: &[String]) -> Vec<Self> {
+        let is_numeric = levels.iter().all(|level| number(level).is_some());
+        levels.iter().cloned().map(if is_numeric { Self::bare } else { Self::string }).collect()
+    }
+
+    pub(super) fn is_number(&self) -> bool {
+        !self.is_string && self.number.is_some()
+    }
+
+    /// A number has no order against a word, so `"auto"` is neither above nor below 4.
+    pub(super) fn compare(&self, other: &Self, by: Comparison) -> Option<Ordering> {
+        match by {
+            _ if self.is_number() || other.is_number() => self.number?.partial_cmp(&other.number?),
+            Comparison::Numbers => self.number?.partial_cmp(&other.number?),
+            Comparison::Text => Some(self.text.cmp(&other.text)),
+            Comparison::FoldedText => Some(self.folded.cmp(&other.folded)),
+        }
+    }
+}
+
+/// How to compare two values when neither is a number.
+#[derive(Clone, Copy)]
+pub(super) enum Comparison {
+    /// By the numbers that they spell.
+    Numbers,
+    Text,
+    FoldedText,
+}
+
+/// Reads a number as PICT does, hexadecimal included.
+pub fn number(text: &str) -> Option<f64> {
+    let (sign, digits) =
+        text.strip_prefix('-').map_or((1.0, text.trim_start_matches('+')), |rest| (-1.0, rest));
+    match digits.strip_prefix("0x").or_else(|| digits.strip_prefix("0X")) {
+        Some(hex) => u128::from_str_radix(hex, 16).ok().map(|value| sign * value as f64),
+        None => text.parse().ok(),
+    }
+}

@@ -1,0 +1,40 @@
+//! Suggestions for mistyped names.
+
+/// Edit distance is quadratic, and nobody mistypes a name this long.
+const LONGEST_NAME: usize = 200;
+const LEAST_SIMILARITY: f64 = 0.5;
+
+/// The first of the candidates that are most like `word`, if it is like enough to be what was meant.
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word = word.trim().to_lowercase();
+    candidates
+        .into_iter()
+        .filter(|candidate| candidate.len().max(word.len()) <= LONGEST_NAME)
+        .map(|candidate| {
+            (strsim::normalized_damerau_levenshtein(&word, &candidate.to_lowercase()), candidate)
+        })
+        .filter(|&(similarity, _)| similarity >= LEAST_SIMILARITY)
+        .min_by(|a, b| b.0.total_cmp(&a.0))
+        .map(|(_, candidate)| candidate)
+}
+
+/// A sentence that suggests the nearest candidate, or else lists the first few.
+pub fn suggestion(word: &str, candidates: &[&str]) -> String {
+    const LISTED: usize = 8;
+    if let Some(near) = nearest(word, candidates.iter().copied()) {
+        return format!("Did you mean {near:?}?");
+    }
+    let listed: Vec<_> = candidates.iter().take(LISTED).map(|candidate| format!("{candidate:?}")).collect();
+    format!("Choose from {}{}", listed.join(", "), if candidates.len() > LISTED { ", ..." } else { "." })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_a_slip_and_nothing_else() {
+        assert_eq!(nearest("Brwoser", ["os", "browser"]), Some("browser"));
+        assert_eq!(nearest("colour", ["os", "browser"]), None);
+    }
+}
