@@ -1,0 +1,159 @@
+"""Rows, with the model that names them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tway import _display, _pickles
+from tway._coverage import Coverage
+from tway._files import FilePath
+from tway._problem import BLANK, Groups, Quality, Rows
+from tway._tables.frames import to_frame
+from tway._tables.write import write_rows
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from tway._model import Model
+
+
+class Design:
+    """A sequence of rows, each a dict from factor names to levels.
+
+    `Model.covering_array` and `Model.design` make one. A cell that existing rows left open is -1 in
+    `array` and absent from its dict.
+    """
+
+    # Pickles name the class by its public path, which never moves.
+    __module__ = "tway"
+
+    def __init__(
+        self, model: Model, rows: Rows, strength: int, groups: Groups, quality: Quality | None
+    ) -> None:
+        self._model = model
+        self._rows = rows
+        self._strength = strength
+        self._groups = groups
+        self._known_quality = quality
+
+    @property
+    def model(self) -> Model:
+        """The model that names the rows."""
+        return self._model
+
+    @property
+    def array(self) -> Rows:
+        """Level indices, with a row for each test and a column for each factor. It is read-only."""
+        return _read_only(self._rows)
+
+    @property
+    def strength(self) -> int:
+        """The strength that the rows were made for, or are judged at."""
+        return self._strength
+
+    @property
+    def lower_bound(self) -> int:
+        """No complete design has fewer rows."""
+        return self._quality.lower_bound
+
+    @property
+    def is_minimal(self) -> bool:
+        """Whether the design is complete, and proved to have the fewest rows possible."""
+        return self._quality.covered == self._quality.total and len(self) == self.lower_bound
+
+    @property
+    def free(self) -> NDArray[np.bool_]:
+        """A mask of the cells that can all change at once with no tuple lost, if the rows stay valid."""
+        return _read_only(self._quality.free)
+
+    @property
+    def _quality(self) -> Quality:
+        if self._known_quality is None:
+            self._known_quality = self._model._problem.assess(self._rows, self._strength)
+        return self._known_quality
+
+    def coverage(self, strength: int | None = None) -> Coverage[pd.DataFrame]:
+        """Count the feasible tuples that the rows hold, by default at the design's own strength."""
+        strength = self._strength if strength is None else strength
+        return Coverage(self._model._problem, self._rows, strength, partial(to_frame, self._model._factors))
+
+    def summary(self) -> str:
+        """One line, such as "12 rows instead of 108 cover 63 of 63 pairs; minimal"."""
+        _, lower_bound, covered, total = self._quality
+        noun = "tuple" if self._groups else _display.tuple_noun(self._strength)
+        verdict = "minimal" if self.is_minimal else f"a complete design needs at least {lower_bound:,}"
+        return (
+            f"{_display.counted(len(self), 'row')} "
+            f"instead of {_display.combinations(self._model._problem.counts)} "
+            f"cover{'s' if len(self) == 1 else ''} {covered:,} of {_display.counted(total, noun)}; {verdict}"
+        )
+
+    def to_frame(self) -> pd.DataFrame:
+        """A pandas data frame whose dtypes keep every level as it is."""
+        return to_frame(self._model._factors, self._rows)
+
+    def write(self, path: FilePath) -> None:
+        """Save the rows as tsv, csv, json, md or xlsx, by extension. `Model.design` reads them back."""
+        write_rows(Path(path), self._model._factors, self._rows)
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    @overload
+    def __getitem__(self, index: int) -> dict[str, Any]: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[dict[str, Any]]: ...
+    def __getitem__(self, index: int | slice) -> dict[str, Any] | list[dict[str, Any]]:
+        if isinstance(index, slice):
+            return [self._named(row) for row in self._rows[index].tolist()]
+        if not isinstance(index, (int, np.integer)):
+            raise TypeError(f"a design is indexed by row number, not {index!r}. For columns, use to_frame().")
+        if not -len(self) <= index < len(self):
+            raise IndexError(f"there is no row {index} in a design of {_display.counted(len(self), 'row')}")
+        return self._named(self._rows[int(index)].tolist())
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        return (self._named(row.tolist()) for row in self._rows)
+
+    def _named(self, row: Sequence[int]) -> dict[str, Any]:
+        cells = zip(self._model._factors, row, strict=True)
+        return {factor.name: factor.levels[level] for factor, level in cells if level != BLANK}
+
+    def __repr__(self) -> str:
+        return f"{_display.as_text(_display.preview(self._model._factors, self._rows))}\n{self.summary()}"
+
+    def _repr_html_(self) -> str:
+        return _display.as_html(_display.preview(self._model._factors, self._rows), self.summary())
+
+    def __getstate__(self) -> dict[str, Any]:
+        quality = self._known_quality
+        return {
+            "version": _pickles.VERSION,
+            "model": self._model,
+            "shape": self._rows.shape,
+            "rows": self._rows.astype("<i4").tobytes(),
+            "strength": self._strength,
+            "groups": self._groups,
+            "quality": None if quality is None else {**quality._asdict(), "free": quality.free.tobytes()},
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        _pickles.check_version(state)
+        rows = np.frombuffer(state["rows"], "<i4").astype(np.int64).reshape(state["shape"])
+        quality = state["quality"]
+        if quality is not None:
+            free = np.frombuffer(quality["free"], np.bool_).reshape(rows.shape)
+            quality = Quality(free, quality["lower_bound"], quality["covered"], quality["total"])
+        Design.__init__(self, state["model"], rows, state["strength"], state["groups"], quality)
+
+
+def _read_only(array: NDArray[Any]) -> NDArray[Any]:
+    view = array.view()
+    view.flags.writeable = False
+    return view

@@ -1,0 +1,150 @@
+"""The one way into the core, shared by the array layer and the named layer."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from reprlib import repr as brief
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tway import _core
+from tway._checks import integer, ordered
+from tway._errors import ModelError, listing, warn
+from tway._progress import progress_bar
+from tway._search import Search
+
+if TYPE_CHECKING:
+    from tway._core import _Formula
+
+Rows: TypeAlias = NDArray[np.int64]
+Groups: TypeAlias = list[tuple[list[int], int]]
+
+# The level index that means "no level stated".
+BLANK = -1
+
+
+class Constraint(NamedTuple):
+    formula: _Formula
+    # How messages quote it: where it was given, and its own words.
+    text: str
+
+
+class Quality(NamedTuple):
+    """What the core knows about some rows."""
+
+    free: NDArray[np.bool_]
+    lower_bound: int
+    covered: int
+    total: int
+
+
+class Problem:
+    """Level counts and constraints that admit a row. `name_level` words a (factor, level) for messages."""
+
+    def __init__(
+        self, counts: Sequence[int], constraints: Sequence[Constraint], name_level: Callable[[int, int], str]
+    ) -> None:
+        self.counts = counts
+        self.constraints = constraints
+        self._name_level = name_level
+        try:
+            self.core = _core.Model(counts, [constraint.formula for constraint in constraints])
+        except _core.Conflict as conflict:
+            raise ModelError(f"no row can obey {self._quote(conflict.args[0])}") from None
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Problem, (self.counts, self.constraints, self._name_level)
+
+    def warn_of_impossible_levels(self) -> None:
+        if levels := [self._name_level(factor, level) for factor, level in self.core.impossible]:
+            warn(f"the constraints allow no row with {listing(levels, most=100)}")
+
+    def checked_strength(self, strength: object) -> int:
+        strength, factors = integer(strength, "strength", 1), len(self.counts)
+        if strength > factors:
+            raise ModelError(
+                f"strength={strength} needs at least {strength} factors, but the model has {factors}. "
+                f"Use strength={factors} for every combination."
+            )
+        return strength
+
+    def cover(
+        self,
+        strength: int,
+        groups: Groups,
+        include: Rows,
+        max_rows: int | None,
+        keywords: Mapping[str, object],
+    ) -> tuple[Rows, Quality]:
+        search = Search.checked(keywords)
+        max_rows = None if max_rows is None else integer(max_rows, "max_rows", 1)
+        try:
+            with progress_bar(search.progress) as report:
+                rows, free, lower_bound, covered, total = self.core.covering_array(
+                    strength,
+                    groups,
+                    include,
+                    max_rows,
+                    search.seed,
+                    search.effort,
+                    search.time_limit,
+                    search.threads,
+                    report,
+                )
+        except _core.Conflict as conflict:
+            broken, row = conflict.args
+            raise ModelError(
+                f"included row {row} (counting from 0), with {self._name_row(include[row])}, "
+                f"breaks {self._quote(broken)}"
+            ) from None
+        return rows, Quality(free, lower_bound, covered, total)
+
+    def assess(self, rows: Rows, strength: int) -> Quality:
+        total, gains, _ = self.core.coverage(rows, strength)
+        return Quality(
+            self.core.free_cells(rows, strength), self.core.lower_bound(strength), sum(gains), total
+        )
+
+    def _name_row(self, row: Rows) -> str:
+        return listing([self._name_level(*cell) for cell in enumerate(row.tolist()) if cell[1] != BLANK])
+
+    def _quote(self, indices: Sequence[int]) -> str:
+        texts = listing([self.constraints[index].text for index in indices], "\n  ", most=100)
+        return f"{'this constraint' if len(indices) == 1 else 'these constraints together'}:\n  {texts}"
+
+
+def forbidden_combinations(forbid: object) -> Iterator[tuple[str, Mapping[Any, object]]]:
+    """Each entry of a `forbid` argument, with its place for messages."""
+    combinations = [forbid] if isinstance(forbid, Mapping) else ordered(forbid, "forbid", "dicts")
+    for index, combination in enumerate(combinations):
+        place = f"forbid[{index}]"
+        if not isinstance(combination, Mapping):
+            raise TypeError(f"{place} must be a dict from factors to levels, not {brief(combination)}")
+        if not combination:
+            raise ModelError(f"{place} is empty, which would forbid every row")
+        yield place, combination
+
+
+def forbidding(cells: Iterable[tuple[int, Sequence[int]]]) -> _Formula:
+    """No row gives each of these factors one of its listed levels."""
+    parts: list[_Formula] = [("is", factor, levels) for factor, levels in cells]
+    return ("not", ("all", parts))
+
+
+def checked_groups(groups: object, factor_index: Callable[[Any, str], int]) -> Groups:
+    """`factor_index` takes a factor as the user names it, and its place for messages."""
+    checked = []
+    for index, group in enumerate(ordered(groups, "groups", "(factors, strength) pairs")):
+        place = f"groups[{index}]"
+        if not isinstance(group, (tuple, list)) or len(group) != 2:
+            raise TypeError(f"{place} must be a pair (factors, strength), not {brief(group)}")
+        members, strength = group
+        if not isinstance(members, (set, frozenset)):
+            members = ordered(members, f"the factors of {place}", "factors")
+        factors = sorted(factor_index(member, place) for member in members)
+        if not factors or len(set(factors)) < len(factors):
+            raise ValueError(f"{place} must name one or more factors, each once, not {brief(group[0])}")
+        checked.append((factors, integer(strength, f"the strength of {place}", 1, len(factors))))
+    return checked

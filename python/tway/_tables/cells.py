@@ -1,0 +1,119 @@
+"""Matching cells to levels and headings to factors, as people write them."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import datetime, time
+from decimal import Decimal
+from functools import cached_property
+
+from tway._errors import ModelError
+from tway._factors import Factor, Factors
+from tway._levels import is_nan, plain, text_of
+from tway._problem import BLANK
+
+NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,4})?", re.IGNORECASE)
+_GROUPED_NUMBER = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
+# What pandas reads as a missing value unless it is told not to.
+_LOST_BY_PANDAS = {"None", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "NaN", "nan"}
+
+# A cell that is known to state no level, even for a factor that has None as one.
+UNSTATED = object()
+
+
+def loose(text: str) -> str:
+    """The text without what people do not see or mean: letter case, spacing and Unicode's variant forms."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+class Headings:
+    """Finds the factor that a column's heading names."""
+
+    def __init__(self, factors: Factors) -> None:
+        self._exact = factors.by_name
+        self._loose: dict[str, list[int]] = defaultdict(list)
+        for name, position in factors.by_name.items():
+            self._loose[loose(name)].append(position)
+
+    def factor(self, heading: object) -> int | None:
+        text = str(heading)
+        if text in self._exact:
+            return self._exact[text]
+        alike = self._loose.get(loose(text), [])
+        return alike[0] if len(alike) == 1 else None
+
+    def count(self, row: Iterable[object]) -> int:
+        return len({self.factor(cell) for cell in row} - {None})
+
+
+class Cells:
+    """Finds the level that a cell of one factor's column means. The strictest reading that fits wins."""
+
+    def __init__(self, factor: Factor) -> None:
+        self._factor = factor
+        self._known: dict[tuple[type, object], int] = {}
+
+    def level(self, cell: object) -> int:
+        # Other types are not remembered, since their equal values may be different levels: 0.0 and -0.0.
+        if type(cell) not in (str, int, bool):
+            return self._match(cell)
+        key = type(cell), cell
+        if (level := self._known.get(key)) is None:
+            level = self._known[key] = self._match(cell)
+        return level
+
+    def _match(self, cell: object) -> int:
+        if cell is UNSTATED:
+            return BLANK
+        found = self._factor.find(cell)
+        if not found and (cell is None or is_nan(plain(cell))):
+            return self._match_null(cell)
+        if not found:
+            # A spreadsheet gives a date as its midnight.
+            text = text_of(cell.date() if isinstance(cell, datetime) and cell.time() == time.min else cell)
+            found = self._by_label.get(text) or self._by_label.get(text.strip()) or []
+            if not found and not text.strip().strip("~"):
+                return BLANK
+            found = found or self._by_loose_label.get(loose(text)) or self._by_number(loose(text))
+        return self._factor.only(found, cell)
+
+    def _match_null(self, cell: object) -> int:
+        """Data frames turn None and NaN into each other."""
+        if found := self._factor.find(None) or self._factor.find(float("nan")):
+            return found[0]
+        if cell is not None and (lost := sorted(_LOST_BY_PANDAS.intersection(self._by_label))):
+            raise ModelError(
+                f"NaN could be an open cell, or the level {lost[0]!r} of factor {self._factor.name!r} "
+                "as pandas reads it. Pass the file itself, read it with keep_default_na=False, "
+                "or mark open cells with ~."
+            )
+        return BLANK
+
+    def _by_number(self, text: str) -> list[int]:
+        readings = {text.replace(",", ".")}
+        if _GROUPED_NUMBER.fullmatch(text):
+            readings.add(text.replace(",", ""))
+        numbers = {Decimal(reading) for reading in readings if NUMBER.fullmatch(reading)}
+        return sorted(level for number in numbers for level in self._numbers.get(number, []))
+
+    @cached_property
+    def _by_label(self) -> dict[str, list[int]]:
+        return {label: [level] for level, label in enumerate(self._factor.labels[:-1])}
+
+    @cached_property
+    def _by_loose_label(self) -> dict[str, list[int]]:
+        levels: dict[str, list[int]] = defaultdict(list)
+        for label, level in self._by_label.items():
+            levels[loose(label)] += level
+        return levels
+
+    @cached_property
+    def _numbers(self) -> dict[Decimal, list[int]]:
+        levels: dict[Decimal, list[int]] = defaultdict(list)
+        for label, alike in self._by_loose_label.items():
+            if NUMBER.fullmatch(label):
+                levels[Decimal(label)] += alike
+        return levels

@@ -1,0 +1,86 @@
+"""Tab- and comma-separated text."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from tway._errors import ModelError
+from tway._factors import Factors
+from tway._files import read_text
+from tway._problem import Rows
+from tway._tables.cells import NUMBER, Headings
+from tway._tables.grid import HEADER_LINES, Columns, find_header, from_grid, to_grid
+
+# A spreadsheet takes these for a formula unless an apostrophe comes first. Text that already has one
+# gets another, so that reading can always take one off.
+_FORMULA = re.compile(r"'*\s*[=+\-@]")
+
+
+def read_delimited(path: Path, factors: Factors) -> Columns:
+    """The separator is the one under which the header names the most factors."""
+    text, is_csv, headings = read_text(path), path.suffix.lower() == ".csv", Headings(factors)
+    # A quote that opens a level of plain tab-separated text is part of that level.
+    plain_tabs = not is_csv and not _needs_quotes(factors) and any(t.startswith('"') for t in _texts(factors))
+
+    def lines(separator: str) -> Iterator[list[str]]:
+        quoted = not (plain_tabs and separator == "\t")
+        reader = csv.reader(
+            io.StringIO(text, newline=""),
+            delimiter=separator,
+            quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        )
+        try:
+            for line in reader:
+                yield [_unguarded(cell) for cell in line] if is_csv else line
+        except csv.Error as error:
+            raise ModelError(f"{path}, line {reader.line_num}: {error}") from None
+
+    separators = ",;\t|" if is_csv else "\t,;|"
+    best = max(
+        separators, key=lambda separator: find_header(islice(lines(separator), HEADER_LINES), headings)[0]
+    )
+    return from_grid(list(lines(best)), factors, str(path))
+
+
+def to_tsv(factors: Factors, rows: Rows) -> bytes:
+    """Exact text with no quoting, as PICT writes it, unless a level would break its line."""
+    grid = to_grid(factors, rows)
+    if _needs_quotes(factors):
+        return _quoted(grid, "\t").encode()
+    return "".join("\t".join(line) + "\n" for line in grid).encode()
+
+
+def to_csv(factors: Factors, rows: Rows) -> bytes:
+    guarded = {text: _guarded(text) for text in _texts(factors)}
+    text = _quoted(([guarded[cell] for cell in line] for line in to_grid(factors, rows)), ",")
+    # Excel reads UTF-8 only after a byte-order mark.
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")
+
+
+def _quoted(grid: Iterable[Sequence[str]], separator: str) -> str:
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerows(grid)
+    return text.getvalue()
+
+
+def _texts(factors: Factors) -> Iterator[str]:
+    return (text for factor in factors for text in (factor.name, *factor.labels))
+
+
+def _needs_quotes(factors: Factors) -> bool:
+    """A lone empty cell needs them too, or its row would be an empty line."""
+    is_lone_blank = len(factors) == 1 and "" in factors[0].labels
+    return is_lone_blank or re.search(r"[\t\r\n]", "".join(_texts(factors))) is not None
+
+
+def _guarded(text: str) -> str:
+    return f"'{text}" if _FORMULA.match(text) and not NUMBER.fullmatch(text) else text
+
+
+def _unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

@@ -1,0 +1,77 @@
+"""The shapes that tables take between their format and their meaning."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from tway._errors import ModelError, listing
+from tway._factors import Factors
+from tway._problem import Rows
+from tway._tables.cells import UNSTATED, Headings
+
+# Lines of cells, as in a text file or a sheet.
+Grid: TypeAlias = Sequence[Sequence[object]]
+
+# How far down a header may be.
+HEADER_LINES = 100
+
+
+class Columns(NamedTuple):
+    headings: Sequence[object]
+    cells: Sequence[Sequence[object]]
+    # What the user calls each row: its line in a file, or its index.
+    row_numbers: Sequence[int]
+
+
+def from_records(records: Sequence[Mapping[Any, object]], first_number: int) -> Columns:
+    headings = list({heading: None for record in records for heading in record})
+    cells = [[record.get(heading, UNSTATED) for record in records] for heading in headings]
+    return Columns(headings, cells, range(first_number, first_number + len(records)))
+
+
+def find_header(top: Iterable[Sequence[object]], headings: Headings) -> tuple[int, int]:
+    """The most factors that any line names, and the first line that does. Lines above it are a title."""
+    counts = [headings.count(line) for line in top] or [0]
+    return max(counts), counts.index(max(counts))
+
+
+def from_grid(grid: Grid, factors: Factors, source: str) -> Columns:
+    headings = Headings(factors)
+    named, start = find_header(grid[:HEADER_LINES], headings)
+    if not named:
+        raise ModelError(f"{source} has no header that names a factor: {listing(list(factors.by_name))}")
+    header = grid[start]
+    used = {
+        column: factors[at] for column, cell in enumerate(header) if (at := headings.factor(cell)) is not None
+    }
+    # A line of blanks is a row only if each blank is a level, as the empty string can be.
+    blank_levels = {
+        column: {label for label in factor.labels if not _is_filled(label)} for column, factor in used.items()
+    }
+    lines, numbers = [], []
+    for number, line in enumerate(grid[start + 1 :], start + 2):
+        if any(map(_is_filled, line[len(header) :])):
+            raise ModelError(
+                f"{source}, row {number} has {len(line)} cells, but the header has {len(header)}"
+            )
+        padded = [*line[: len(header)], *[""] * (len(header) - len(line))]
+        is_filled = any(_is_filled(padded[column]) for column in used)
+        if is_filled or (line and all(padded[column] in blank_levels[column] for column in used)):
+            lines.append(padded)
+            numbers.append(number)
+    return Columns(header, list(zip(*lines, strict=True)) or [()] * len(header), numbers)
+
+
+def _is_filled(cell: object) -> bool:
+    return not isinstance(cell, str) or bool(cell.strip())
+
+
+def to_grid(factors: Factors, rows: Rows) -> list[Sequence[str]]:
+    """A header, then the labels of each row."""
+    columns = [
+        np.array(factor.labels, dtype=object)[column] for factor, column in zip(factors, rows.T, strict=True)
+    ]
+    return [list(factors.by_name), *zip(*columns, strict=True)]

@@ -1,0 +1,39 @@
+"""Markdown tables."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from tway._factors import Factors
+from tway._files import read_text
+from tway._problem import Rows
+from tway._tables.grid import Columns, from_grid, to_grid
+
+_RULE = re.compile(r"[|: ]*-[-|: ]*")
+_CELL = re.compile(r"((?:\\.|[^\\|])*)(?:\||$)")
+
+
+def read_markdown(path: Path, factors: Factors) -> Columns:
+    lines = [line.strip() for line in read_text(path).splitlines()]
+    grid = [_cells(line) if line.startswith("|") and not _RULE.fullmatch(line) else [] for line in lines]
+    return from_grid(grid, factors, str(path))
+
+
+def to_markdown(factors: Factors, rows: Rows) -> bytes:
+    header, *body = ([_escaped(cell) for cell in line] for line in to_grid(factors, rows))
+    return "".join(f"| {' | '.join(line)} |\n" for line in [header, ["---"] * len(header), *body]).encode()
+
+
+def _cells(line: str) -> list[str]:
+    return [_unescaped(cell.strip()) for cell in _CELL.findall(line[1:])]
+
+
+def _escaped(text: str) -> str:
+    text = re.sub(r"[\\|`*_\[\]<>&~$]|^[-:](?=[-: ]*$)", r"\\\g<0>", text)
+    # A table cannot hold line breaks, and loses the spaces at the ends of a cell.
+    return re.sub(r"[^\S ]|^ | $", lambda space: f"&#{ord(space[0])};", text)
+
+
+def _unescaped(cell: str) -> str:
+    return re.sub(r"\\([^\w\s]|_)|&#(\d{1,5});", lambda escape: escape[1] or chr(int(escape[2])), cell)

@@ -1,0 +1,95 @@
+"""The one place where a table of any kind becomes level indices."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from reprlib import repr as brief
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from tway import _core
+from tway._checks import ordered
+from tway._errors import ModelError, listing, warn
+from tway._factors import Factors
+from tway._files import FilePath
+from tway._problem import BLANK, Rows
+from tway._tables.cells import Cells, Headings
+from tway._tables.delimited import read_delimited
+from tway._tables.frames import from_frame
+from tway._tables.grid import Columns, from_records
+from tway._tables.markdown import read_markdown
+from tway._tables.records import read_json
+from tway._tables.xlsx import read_xlsx
+
+if TYPE_CHECKING:
+    from narwhals.stable.v2.typing import IntoFrame
+
+Table: TypeAlias = "Iterable[Mapping[str, Any]] | IntoFrame | FilePath"
+
+_READERS = {".json": read_json, ".md": read_markdown, ".xlsx": read_xlsx, ".xlsm": read_xlsx}
+
+
+def read_rows(table: Table, factors: Factors, argument: str) -> Rows:
+    """A row of level indices for each row of the table, with -1 where it states no level."""
+    if isinstance(table, (str, os.PathLike)):
+        path = Path(table)
+        if path.suffix.lower() in (".xls", ".ods", ".numbers"):
+            raise ModelError(f"{path}: a {path.suffix} file cannot be read. Save it as xlsx or csv.")
+        source, columns = str(path), _READERS.get(path.suffix.lower(), read_delimited)(path, factors)
+    elif not isinstance(table, (list, tuple)) and (frame := from_frame(table)) is not None:
+        source, columns = argument, frame
+    else:
+        columns = from_records(_dicts(table, argument), first_number=0)
+        # A dict has no room for remarks or results, so each of its keys must be a factor.
+        matched = {factors.position(name, argument): column for column, name in enumerate(columns.headings)}
+        return _match_cells(columns, matched, factors, argument)
+    return _match_cells(columns, _match_headings(columns, factors, source), factors, source)
+
+
+def _dicts(table: object, argument: str) -> Sequence[Mapping[Any, object]]:
+    records = list(ordered(table, argument, "dicts, a Design, a data frame or a file"))
+    for index, record in enumerate(records):
+        if not isinstance(record, Mapping):
+            raise TypeError(f"{argument}[{index}] must be a dict from factors to levels, not {brief(record)}")
+    return records
+
+
+def _match_headings(columns: Columns, factors: Factors, source: str) -> dict[int, int]:
+    """The column of each factor that has one. Other columns are ignored, unless they look like a slip."""
+    headings = Headings(factors)
+    matched: dict[int, int] = {}
+    others = []
+    for column, heading in enumerate(columns.headings):
+        if (position := headings.factor(heading)) is None:
+            others.append(str(heading))
+        elif matched.setdefault(position, column) != column:
+            raise ModelError(f"{source} has two columns for factor {factors[position].name!r}")
+    absent = [factor.name for position, factor in enumerate(factors) if position not in matched]
+    others = [heading for heading in others if heading.strip()]
+    if others and absent:
+        # Searching is quadratic, and a table with more strange columns than this is not one slip from right.
+        for heading in others[:100]:
+            if near := _core.nearest(heading, absent):
+                raise ModelError(f"{source}: unknown factor {heading!r}. Did you mean {near!r}?")
+        mismatch = f"{source} has no column for {listing(absent)}, and no factor is called {listing(others)}"
+        if not matched:
+            raise ModelError(mismatch)
+        warn(mismatch)
+    return matched
+
+
+def _match_cells(columns: Columns, matched: Mapping[int, int], factors: Factors, source: str) -> Rows:
+    rows = np.full((len(columns.row_numbers), len(factors)), BLANK, dtype=np.int64)
+    for position, column in matched.items():
+        cells = Cells(factors[position])
+        levels: list[int] = []
+        try:
+            for cell in columns.cells[column]:
+                levels.append(cells.level(cell))
+        except ModelError as error:
+            raise ModelError(f"{source}, row {columns.row_numbers[len(levels)]}: {error}") from None
+        rows[:, position] = levels
+    return rows

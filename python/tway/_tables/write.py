@@ -1,0 +1,33 @@
+"""Saving rows in the format that a file's extension names."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+
+from tway._factors import Factors
+from tway._files import write_atomically
+from tway._problem import Rows
+from tway._tables.delimited import to_csv, to_tsv
+from tway._tables.markdown import to_markdown
+from tway._tables.records import to_json
+from tway._tables.xlsx import to_xlsx
+
+_ENCODERS = {
+    ".tsv": to_tsv,
+    ".txt": to_tsv,
+    ".csv": to_csv,
+    ".json": to_json,
+    ".md": to_markdown,
+    ".xlsx": to_xlsx,
+}
+
+
+def encoder_for(path: Path) -> Callable[[Factors, Rows], bytes]:
+    if path.suffix.lower() not in _ENCODERS:
+        raise ValueError(f"{path}: the name must end in one of {', '.join(_ENCODERS)}")
+    return _ENCODERS[path.suffix.lower()]
+
+
+def write_rows(path: Path, factors: Factors, rows: Rows) -> None:
+    write_atomically(path, encoder_for(path)(factors, rows))

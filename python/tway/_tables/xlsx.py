@@ -1,0 +1,85 @@
+"""Excel workbooks."""
+
+from __future__ import annotations
+
+import io
+import warnings
+from contextlib import closing
+from pathlib import Path
+
+from tway._errors import ModelError, needs_extra
+from tway._factors import Factors
+from tway._files import check_size, read_bytes
+from tway._problem import Rows
+from tway._tables.cells import Headings
+from tway._tables.grid import HEADER_LINES, Columns, Grid, find_header, from_grid, to_grid
+
+MAX_ROWS = 1_048_576
+MAX_COLUMNS = 16_384
+MAX_CHARACTERS = 32_767
+
+
+def read_xlsx(path: Path, factors: Factors) -> Columns:
+    """Reads the sheet whose header names the most factors."""
+    sheets, headings = _sheets(path), Headings(factors)
+    named = {title: find_header(grid[:HEADER_LINES], headings)[0] for title, grid in sheets.items()}
+    most = max(named.values(), default=0)
+    best = [title for title in sheets if named[title] == most]
+    if most and len(best) > 1:
+        raise ModelError(f"{path}: sheets {best[0]!r} and {best[1]!r} both name the factors. Keep only one.")
+    return from_grid(sheets[best[0]] if best else [], factors, str(path))
+
+
+def _sheets(path: Path) -> dict[str, Grid]:
+    from zipfile import ZipFile
+
+    with needs_extra("xlsx", "Reading xlsx"):
+        from openpyxl import load_workbook
+    data = io.BytesIO(read_bytes(path))
+    sheets: dict[str, Grid] = {}
+    try:
+        check_size(sum(part.file_size for part in ZipFile(data).infolist()), path)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module="openpyxl")  # About styles and features that it skips.
+            with closing(load_workbook(data, read_only=True, data_only=True)) as book:
+                for sheet in book.worksheets:
+                    sheet.reset_dimensions()  # Some programs record them wrongly.
+                    sheets[sheet.title] = [
+                        ["" if cell is None else cell for cell in row] for row in sheet.values
+                    ]
+    except ModelError:
+        raise
+    except Exception as error:  # A damaged workbook can raise almost anything.
+        raise ModelError(f"{path} cannot be read as an xlsx workbook: {error}") from None
+    return sheets
+
+
+def to_xlsx(factors: Factors, rows: Rows) -> bytes:
+    """Every cell is text, so that Excel makes no level a formula, a date or a number."""
+    with needs_extra("xlsx", "Writing xlsx"):
+        from openpyxl import Workbook
+        from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, Cell, WriteOnlyCell
+    if len(rows) >= MAX_ROWS or len(factors) > MAX_COLUMNS:
+        raise ValueError(
+            f"a sheet holds {MAX_ROWS:,} rows of {MAX_COLUMNS:,} cells. Write this design as tsv."
+        )
+    for factor in factors:
+        for text in (factor.name, *factor.labels):
+            if len(text) > MAX_CHARACTERS or ILLEGAL_CHARACTERS_RE.search(text):
+                raise ValueError(
+                    f"xlsx cannot hold {text[:40]!r} of factor {factor.name!r}. Write tsv or json."
+                )
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet("design")
+    sheet.freeze_panes = "A2"
+
+    def text_cell(text: str) -> Cell:
+        cell = WriteOnlyCell(sheet, text)
+        cell.data_type, cell.number_format = "s", "@"
+        return cell
+
+    for line in to_grid(factors, rows):
+        sheet.append([text_cell(text) for text in line])
+    data = io.BytesIO()
+    book.save(data)
+    return data.getvalue()
