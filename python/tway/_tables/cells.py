@@ -97,7 +97,8 @@ class Cells:
         if _GROUPED_NUMBER.fullmatch(text):
             readings.add(text.replace(",", ""))
         numbers = {Decimal(reading) for reading in readings if NUMBER.fullmatch(reading)}
-        return sorted(level for number in numbers for level in self._numbers.get(number, []))
+        # Plain equality comes second, for 1 and 0 as True and False.
+        return sorted(level for n in numbers for level in self._numbers.get(n) or self._factor.find(n))
 
     @cached_property
     def _by_label(self) -> dict[str, list[int]]:
