@@ -1,0 +1,47 @@
+"""Brute force over every row of a small model. It shares nothing with the package."""
+
+from itertools import combinations, count, product
+
+
+class Judge:
+    def __init__(self, levels, strength, forbid=(), groups=()):
+        self.valid = [
+            row
+            for row in product(*map(range, levels))
+            if not any(all(row[factor] == level for factor, level in ban.items()) for ban in forbid)
+        ]
+        scopes = [(range(len(levels)), strength), *groups]
+        self.factor_sets = {subset for factors, t in scopes for subset in combinations(sorted(factors), t)}
+        self.feasible = self.tuples(self.valid)
+
+    def tuples(self, rows):
+        return {
+            tuple((factor, row[factor]) for factor in factors)
+            for row in rows
+            for factors in self.factor_sets
+            if all(row[factor] >= 0 for factor in factors)
+        }
+
+    def allows(self, row):
+        """Whether some valid row agrees with every cell that is stated."""
+        return any(all(a in (b, -1) for a, b in zip(row, full, strict=True)) for full in self.valid)
+
+    def check(self, rows):
+        assert {tuple(row) for row in rows.tolist()} <= set(self.valid)
+        assert self.tuples(rows.tolist()) == self.feasible
+
+    def optimum(self):
+        covers = [self.tuples([row]) for row in self.valid]
+
+        def can_cover(left, rows):
+            if not left or len(left) > rows * len(self.factor_sets):
+                return not left
+            first = min(left)
+            return any(can_cover(left - cover, rows - 1) for cover in covers if first in cover)
+
+        return next(rows for rows in count(1) if can_cover(self.feasible, rows))
+
+
+def allowed_rows(model):
+    """Every valid row of a small `Model`, as tuples of levels: at full strength they are the design."""
+    return [tuple(row.values()) for row in model.covering_array(len(model.factors))]

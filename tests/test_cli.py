@@ -1,0 +1,63 @@
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+
+import pytest
+
+from tway._cli import main
+
+COMMAND = [sys.executable, "-m", "tway"]
+
+
+@pytest.mark.parametrize("command", [COMMAND, [shutil.which("tway", path=sysconfig.get_path("scripts"))]])
+def test_rows_and_summary_go_to_their_own_streams(command, bookshop_file, bookshop):
+    result = subprocess.run([*command, "generate", bookshop_file], capture_output=True, text=True, check=True)
+    header, *rows = (line.split("\t") for line in result.stdout.splitlines())
+    assert [dict(zip(header, row, strict=True)) for row in rows] == list(bookshop.covering_array())
+    assert result.stderr == "12 rows instead of 108 cover 63 of 63 pairs; minimal\n"
+
+
+def test_options_reach_the_search(bookshop_file, bookshop, save, tmp_path, capsys):
+    suite, output = save("suite.csv", "card\ngold\n"), tmp_path / "rows.json"
+    options = ["-t", 3, "--seed", 5, "--effort", 0, "--time-limit", 60, "--max-rows", 9, "--include", suite]
+    assert main(list(map(str, ["generate", bookshop_file, *options, "-o", output]))) == 0
+    expected = bookshop.covering_array(3, seed=5, effort=0, time_limit=60, max_rows=9, include=suite)
+    assert list(bookshop.design(output)) == list(expected)
+    assert capsys.readouterr() == ("", expected.summary() + "\n")
+
+
+def test_a_warning_is_one_plain_line(save, capsys):
+    assert main(["generate", str(save("m.pict", "A: 1, 2\n[A] = 1;"))]) == 0
+    assert capsys.readouterr().err.splitlines() == [
+        "tway: warning: the constraints allow no row with A='2'",
+        "1 row instead of 2 covers 1 of 1 level; minimal",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["-t", "5"], "strength=5 needs at least 5 factors"),
+        (["--effort", "-1"], "effort must be"),
+        (["--include", "absent.csv"], "absent.csv: No such file"),
+        (["-o", "rows.pdf"], "must end in one of"),
+        (["-o", "absent/rows.tsv"], "rows.tsv: No such file"),
+    ],
+)
+def test_bad_input_exits_2_with_a_message(bookshop_file, capsys, options, message):
+    assert main(["generate", str(bookshop_file), *options]) == 2
+    output, errors = capsys.readouterr()
+    assert not output
+    assert errors.startswith("tway: error: ")
+    assert message in errors
+
+
+@pytest.mark.skipif(os.name != "posix", reason="pipes fail differently elsewhere")
+def test_a_closed_pipe_is_quiet(bookshop_file):
+    read_end, write_end = os.pipe()
+    os.close(read_end)
+    result = subprocess.run([*COMMAND, "generate", bookshop_file], stdout=write_end, stderr=subprocess.PIPE)
+    os.close(write_end)
+    assert (result.returncode, result.stderr) == (141, b"")

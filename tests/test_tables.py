@@ -1,0 +1,148 @@
+import datetime
+import os
+
+import openpyxl
+import pandas as pd
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import tway
+
+TEXT_FORMATS = ["tsv", "csv", "json", "md"]
+MODEL = tway.Model({"Card": ["None", "NA", "Crème"], "Code": ["007", "7.5", "x"], "Gift": [False, True]})
+ROWS = [{"Card": "None", "Code": "007", "Gift": True}, {"Card": "Crème", "Code": "7.5"}]
+
+
+@pytest.mark.parametrize("extension", [*TEXT_FORMATS, "xlsx"])
+def test_what_is_written_reads_back(tmp_path, extension):
+    texts = [
+        "",
+        " ",
+        " a",
+        "a",
+        "A",
+        "~",
+        "=1+1",
+        "'=1+1",
+        "-5",
+        '"q"',
+        "a,b",
+        "a\tb",
+        "a\nb",
+        "|",
+        "---",
+        "é",
+    ]
+    objects = [None, "None", 1, "1", 1.0, True, float("nan"), 0.0, -0.0, [1], object(), object(), len, "len"]
+    model = tway.Model({"=text": texts, "objects": objects})
+    design = model.design([*model.covering_array(), {"objects": 1}, {}])
+    design.write(tmp_path / f"rows.{extension}")
+    assert model.design(tmp_path / f"rows.{extension}").array.tolist() == design.array.tolist()
+    assert model.design(design.to_frame()).array.tolist() == design.array.tolist()
+
+
+@pytest.mark.parametrize("extension", TEXT_FORMATS)
+@given(levels=st.lists(st.text("a1 \t\r\n\"',;|\\~=-&#", max_size=4), min_size=1, max_size=5, unique=True))
+def test_any_text_reads_back(tmp_path, extension, levels):
+    for model in (tway.Model({"x": levels}), tway.Model({"x": levels, "y": levels})):
+        design = model.covering_array(1)
+        design.write(tmp_path / f"rows.{extension}")
+        assert list(model.design(tmp_path / f"rows.{extension}")) == list(design)
+
+
+def test_spreadsheets_get_no_formulas(tmp_path):
+    design = tway.Model({"x": ["=1+1"], "y": [-5]}).covering_array()
+    design.write(tmp_path / "rows.csv")
+    design.write(tmp_path / "rows.xlsx")
+    assert (tmp_path / "rows.csv").read_text() == "x,y\n'=1+1,-5\n"
+    cells = openpyxl.load_workbook(tmp_path / "rows.xlsx").active[2]
+    assert [(cell.value, cell.data_type) for cell in cells] == [("=1+1", "s"), ("-5", "s")]
+
+
+def test_a_failed_write_leaves_the_old_file(save, tmp_path, monkeypatch):
+    def disk_full(_):
+        raise OSError(28, "No space left on device")
+
+    path = save("rows.tsv", "old")
+    monkeypatch.setattr(os, "fsync", disk_full)
+    with pytest.raises(OSError, match=r"rows\.tsv"):
+        MODEL.design(ROWS).write(path)
+    assert (path.read_text(), list(tmp_path.iterdir())) == ("old", [path])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Card,Code,Gift\nNone,007,True\nCrème,7.5,\n",
+        "Old suite;;\r\n\r\n gift ;CODE;Card;Result\r\nTRUE;7;none;pass\r\n;;;\r\n~;7,5; Crème ;fail\r\n",
+        "Card\tCode\tGift\rNone\t007\t1\rCrème\t7.50\r".encode("utf-16"),
+        '"Card","Code","Gift"\n"None","007","true"\n"Crème","7.5",""\n'.encode("cp1252"),
+    ],
+    ids=["clean", "typed", "utf-16", "quoted"],
+)
+def test_cells_are_matched_as_people_write_them(save, content):
+    assert list(MODEL.design(save("suite.csv", content))) == ROWS
+
+
+def test_typed_cells_of_a_workbook_are_matched(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Notes"])
+    sheet = book.create_sheet()
+    for line in (["Suite"], ["n", "day", "on"], [1.0, datetime.date(2024, 2, 1), True]):
+        sheet.append(line)
+    book.save(tmp_path / "suite.xlsx")
+    model = tway.Model({"n": ["1", "2"], "day": ["2024-02-01"], "on": ["true", "false"]})
+    assert list(model.design(tmp_path / "suite.xlsx")) == [{"n": "1", "day": "2024-02-01", "on": "true"}]
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame, pl.LazyFrame])
+def test_frames_are_matched(frame):
+    model = tway.Model({"a": [100, None], "b": [1, 2]})
+    table = frame({"b": [None, 2], "a": [100, None], "remark": ["x", "y"]})
+    assert repr(list(model.design(table))) == "[{'a': 100}, {'a': None, 'b': 2}]"
+
+
+def test_a_level_that_pandas_lost_is_not_taken_for_an_open_cell(save):
+    with pytest.raises(tway.ModelError, match="keep_default_na=False"):
+        MODEL.design(pd.read_csv(save("suite.csv", "Card,Code\nNone,x\n")))
+
+
+def test_a_strange_column_in_place_of_a_factor_gets_a_warning(save):
+    with pytest.warns(UserWarning, match="no column for Gift, and no factor is called Wrapped"):
+        MODEL.design(save("suite.csv", "Card,Code,Wrapped\nNA,x,True\n"))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("s.csv", "", "no header"),
+        (
+            "s.csv",
+            "Card,Code\n\nCreme,x\n",
+            "row 3: factor 'Card' has no level 'Creme'. Did you mean \"Crème\"",
+        ),
+        ("s.csv", "Card,Cdoe\nNA,x\n", "Did you mean 'Code'"),
+        ("s.csv", "Card,card\nNA,NA\n", "two columns"),
+        ("s.csv", "Card,Code\nNA,7,5\n", "row 2 has 3 cells"),
+        ("s.json", '{"Card": "NA"}', "a list with an object"),
+        ("s.json", '[{"Card": "NA", "Card": "None"}]', "twice"),
+        ("s.json", "[" * 5000, "cannot be read as JSON"),
+        ("s.xlsx", "Card\nNA\n", "cannot be read as an xlsx workbook"),
+        ("s.xls", "", "Save it as xlsx"),
+    ],
+    ids=range(10),
+)
+def test_bad_tables_are_named(save, name, content, message):
+    with pytest.raises(tway.ModelError, match=message):
+        MODEL.design(save(name, content))
+
+
+def test_bad_dicts_are_named():
+    with pytest.raises(tway.ModelError, match='Did you mean "Card"'):
+        MODEL.covering_array(include=[{"Cart": "NA"}])
+    with pytest.raises(TypeError, match=r"include\[0\] must be a dict"):
+        MODEL.covering_array(include=[["NA", "x", True]])
+    with pytest.raises(tway.ModelError, match="could mean level 'ab' or 'AB'"):
+        tway.Model({"x": ["ab", "AB"]}).design([{"x": "Ab"}])
