@@ -34,6 +34,7 @@ def test_casa_takes_the_constraints_beside_it(save):
         ("A: 1\na: 2\n", "defined twice"),
         ("A: 1, ~2\n", "negative values"),
         ("A: 1\nB: 1\n{ A, B } @ 2\n", "sub-models"),
+        ("[System]\nName: shop\n", "ACTS files are not supported"),
         ("A @ 3: 1\n", "per-parameter orders"),
         ("A: 1\n$R: 1\n", "result parameters"),
         ("Size: 1, 2\n[Sise] = 1;\n", r'line 2: unknown factor "Sise". Did you mean "Size"\?\n.*\n    \^'),

@@ -25,6 +25,8 @@ def read_model(path: Path) -> tuple[Factors, list[Constraint]]:
             f"{path}: a {suffix} file cannot be read as a model. Give a PICT or CASA .model file."
         )
     text = read_text(path)
+    if text.lstrip().startswith("[System]"):
+        raise ModelError(f"{path}: ACTS files are not supported. Give a PICT or CASA .model file.")
     # PICT files are called .model too, but never start with a bare number.
     if suffix == ".model" and "".join(text.split(maxsplit=1)[:1]).isdigit():
         return _read_casa(path, text)

@@ -32,13 +32,15 @@ fn read_casa(py: Python<'_>, model: NamedText, constraints: Option<NamedText>) -
 
 #[pyfunction]
 fn read_constraints(
+    py: Python<'_>,
     texts: Vec<NamedText>,
     factors: Vec<(String, Vec<(String, bool)>)>,
 ) -> PyResult<Vec<PlainConstraints>> {
     let value = |(text, is_string)| if is_string { Value::string(text) } else { Value::bare(text) };
     let factors = factors.into_iter().map(|(name, levels)| (name, levels.into_iter().map(value).collect()));
     let mut scope = Scope::new(factors, Dialect::Python);
-    texts.into_iter().map(|text| Ok(plain_constraints(constraint::read(&source(text), 0, &mut scope)?))).collect()
+    let read = |text| constraint::read(&source(text), 0, &mut scope).map(plain_constraints);
+    Ok(py.detach(|| texts.into_iter().map(read).collect::<Result<_, _>>())?)
 }
 
 #[pyfunction]

@@ -1,18 +1,23 @@
-//! Suggestions for mistyped names.
+//! Names that are the same to a reader, and suggestions for those that are mistyped.
+
+use unicode_normalization::UnicodeNormalization;
 
 /// Edit distance is quadratic, and nobody mistypes a name this long.
 const LONGEST_NAME: usize = 200;
 const LEAST_SIMILARITY: f64 = 0.5;
 
+/// The text without its letter case, and with one spelling of each accented letter.
+pub(super) fn fold(text: &str) -> String {
+    text.to_uppercase().nfc().collect()
+}
+
 /// The first of the candidates that are most like `word`, if it is like enough to be what was meant.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let word = word.trim().to_lowercase();
+    let word = fold(word.trim());
     candidates
         .into_iter()
         .filter(|candidate| candidate.len().max(word.len()) <= LONGEST_NAME)
-        .map(|candidate| {
-            (strsim::normalized_damerau_levenshtein(&word, &candidate.to_lowercase()), candidate)
-        })
+        .map(|candidate| (strsim::normalized_damerau_levenshtein(&word, &fold(candidate)), candidate))
         .filter(|&(similarity, _)| similarity >= LEAST_SIMILARITY)
         .min_by(|a, b| b.0.total_cmp(&a.0))
         .map(|(_, candidate)| candidate)
@@ -31,6 +36,11 @@ pub fn suggestion(word: &str, candidates: &[&str]) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn folds_case_and_accents_typed_apart() {
+        assert_eq!(fold("cre\u{300}me"), fold("CRÈME"));
+    }
 
     #[test]
     fn finds_a_slip_and_nothing_else() {

@@ -4,6 +4,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::constraint::{self, Dialect, Scope, Value};
+use super::near::fold;
 use super::source::is_blank;
 use super::{Factor, FormatError, MAX_LEVELS_IN_FILE, ModelFile, Source};
 use crate::model::{MAX_FACTORS, MAX_LEVELS};
@@ -50,7 +51,7 @@ fn starts_constraints(line: &str) -> bool {
 struct Parameters<'a> {
     source: &'a Source,
     factors: Vec<Factor>,
-    /// Keys are in upper case.
+    /// Keys are folded.
     by_name: FxHashMap<String, usize>,
     /// How many have been read, repeats included.
     values: usize,
@@ -74,7 +75,7 @@ impl Parameters<'_> {
         if levels.len() > MAX_LEVELS {
             return Err(self.source.error_at(name, format!("factor {name:?} has over {MAX_LEVELS} levels")));
         }
-        self.by_name.insert(name.to_uppercase(), self.factors.len());
+        self.by_name.insert(fold(name), self.factors.len());
         self.factors.push(Factor { name: name.to_owned(), levels });
         Ok(())
     }
@@ -84,7 +85,7 @@ impl Parameters<'_> {
             Err("result parameters ($name) are not supported".into())
         } else if name.split_once('@').is_some_and(|(_, order)| constraint::number(trim(order)).is_some()) {
             Err("per-parameter orders (name @ N) are not supported".into())
-        } else if self.by_name.contains_key(&name.to_uppercase()) {
+        } else if self.by_name.contains_key(&fold(name)) {
             Err(format!("factor {name:?} is defined twice (letter case does not count)"))
         } else if self.factors.len() == MAX_FACTORS {
             Err(format!("the file has over {MAX_FACTORS} factors"))
@@ -97,7 +98,7 @@ impl Parameters<'_> {
         let mut levels: Vec<&str> = Vec::new();
         for value in values.split(',').map(trim) {
             let reused = value.strip_prefix('<').and_then(|rest| rest.strip_suffix('>'));
-            if let Some(&factor) = reused.and_then(|name| self.by_name.get(&name.to_uppercase())) {
+            if let Some(&factor) = reused.and_then(|name| self.by_name.get(&fold(name))) {
                 levels.extend(self.factors[factor].levels.iter().map(String::as_str));
             } else if value.starts_with('~') {
                 return Err(self.source.error_at(value, "negative values (~value) are not supported"));

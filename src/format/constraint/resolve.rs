@@ -7,7 +7,7 @@ use wildmatch::WildMatch;
 use super::syntax::{Expression, Literal, Name, Operand, Relation};
 use super::value::Comparison;
 use super::{Dialect, Value};
-use crate::format::near::suggestion;
+use crate::format::near::{fold, suggestion};
 use crate::format::source::Fault;
 use crate::model::{Formula, Level, Table};
 
@@ -18,7 +18,7 @@ const MAX_TABLE_CELLS: usize = 50_000_000;
 pub struct Scope {
     names: Vec<String>,
     levels: Vec<Vec<Value>>,
-    /// Keys are in upper case.
+    /// Keys are folded.
     by_name: FxHashMap<String, Vec<usize>>,
     dialect: Dialect,
     table_cells: usize,
@@ -29,7 +29,7 @@ impl Scope {
         let (names, levels): (Vec<_>, _) = factors.into_iter().unzip();
         let mut by_name = FxHashMap::<_, Vec<_>>::default();
         for (factor, name) in names.iter().enumerate() {
-            by_name.entry(name.to_uppercase()).or_default().push(factor);
+            by_name.entry(fold(name)).or_default().push(factor);
         }
         Self { names, levels, by_name, dialect, table_cells: 0 }
     }
@@ -74,7 +74,7 @@ impl Scope {
 
     fn factor(&self, name: &Name) -> Result<usize, Fault> {
         let text = &name.text;
-        match self.by_name.get(&text.to_uppercase()).map_or(&[][..], Vec::as_slice) {
+        match self.by_name.get(&fold(text)).map_or(&[][..], Vec::as_slice) {
             &[only] => Some(only),
             alike => alike.iter().copied().find(|&factor| self.names[factor] == *text),
         }

@@ -2,10 +2,12 @@
 
 use std::cmp::Ordering;
 
+use crate::format::near::fold;
+
 #[derive(Clone, Debug)]
 pub struct Value {
     pub(super) text: String,
-    /// The text in upper case.
+    /// The text as it compares when letter case does not count.
     pub(super) folded: String,
     /// What the text reads as. A string may have one too.
     pub(super) number: Option<f64>,
@@ -20,7 +22,7 @@ impl Value {
 
     /// A number, a truth value or any other object, known by its text.
     pub fn bare(text: String) -> Self {
-        Self { folded: text.to_uppercase(), number: number(&text), is_string: false, text }
+        Self { folded: fold(&text), number: number(&text), is_string: false, text }
     }
 
     /// In a PICT file a factor's levels are all numbers, or else all strings.
