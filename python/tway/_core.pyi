@@ -17,6 +17,19 @@ _Groups: TypeAlias = Sequence[tuple[Sequence[int], int]]
 # Called about every 50 ms with the share of the work done and the fewest rows so far (0 at first).
 _Progress: TypeAlias = Callable[[float, int], None]
 
+__all__ = [
+    "MAX_FACTORS",
+    "MAX_LEVELS",
+    "Conflict",
+    "Model",
+    "__version__",
+    "nearest",
+    "read_casa",
+    "read_constraints",
+    "read_pict",
+    "suggestion",
+]
+
 __version__: str
 MAX_FACTORS: int
 MAX_LEVELS: int
