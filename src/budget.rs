@@ -87,6 +87,11 @@ impl<'a> Budget<'a> {
         self.allowed.saturating_sub(self.spent)
     }
 
+    /// The work left until this share of the budget is used.
+    pub fn left_before(&self, share: f64) -> u64 {
+        ((self.allowed as f64 * share).ceil() as u64).saturating_sub(self.spent)
+    }
+
     pub fn remains(&self) -> bool {
         self.left() > 0 && !self.must_stop()
     }

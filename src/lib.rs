@@ -9,5 +9,8 @@ pub mod covering;
 mod error;
 pub mod format;
 pub mod model;
+mod simd;
+#[cfg(test)]
+mod testing;
 
 pub use error::{Error, Result};

@@ -28,6 +28,12 @@ def test_the_thread_count_never_changes_the_rows():
     assert search(threads=1) == search(threads=2) == search(threads=7)
 
 
+def test_the_vector_instructions_never_change_the_rows():
+    code = "import tway; print(tway.covering_array('4^3 3^8 2^150', 2, effort=0.1).tolist())\n"
+    code += "print(tway.covering_array('4^3 3^8', 3, forbid=[{0: 0, 1: 1}], effort=0.1).tolist())"
+    assert len({python(code, TWAY_SIMD=level) for level in ("baseline", "avx2", "best")}) == 1
+
+
 def test_calls_from_several_threads_agree(bookshop):
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(lambda _: search(), range(4))) == [search()] * 4

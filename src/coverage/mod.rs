@@ -6,6 +6,8 @@ mod incidence;
 mod order;
 mod requirement;
 mod tally;
+#[cfg(test)]
+mod tests;
 mod walk;
 
 pub(crate) use count::{Counter, count};

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use fearless_simd::{Level as SimdLevel, Simd, dispatch};
+use fearless_simd::{Simd, dispatch};
 use fearless_simd_macros::simd;
 use rand::seq::SliceRandom;
 use rand_pcg::Pcg64Mcg;
@@ -45,7 +45,7 @@ pub(crate) fn by_rising_coverage(
     let mut order = Vec::new();
     while order.len() < rows.len() && !monitor.is_cancelled() {
         let row = if order.len() < kept { order.len() } else { state.pop_best(&mut queue) };
-        dispatch!(SimdLevel::new(), simd => take(simd, &mut state, &index, &part, row));
+        dispatch!(crate::simd::level(), simd => take(simd, &mut state, &index, &part, row));
         order.push(shuffled[row]);
     }
     if monitor.is_cancelled() { shuffled } else { order }

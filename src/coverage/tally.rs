@@ -157,7 +157,7 @@ impl<'a> Tally<'a> {
             rows,
             ledger: Ledger { losses, gaps: Vec::new(), weights: FxHashMap::default() },
             stems: Stems::default(),
-            simd: SimdLevel::new(),
+            simd: crate::simd::level(),
         }
     }
 

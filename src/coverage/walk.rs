@@ -5,7 +5,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use fearless_simd::{Level as SimdLevel, Simd, dispatch};
+use fearless_simd::{Simd, dispatch};
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
 
@@ -165,7 +165,7 @@ impl<'a> Walk<'a> {
             return tasks.take_while(|&task| task == 0).for_each(|_| descent.visit(&rows, 0));
         }
         for first in tasks.take_while(|first| first + layer.strength <= layer.factors.len()) {
-            dispatch!(SimdLevel::new(), simd => extend(simd, &mut descent, &rows, first, &mut buckets));
+            dispatch!(crate::simd::level(), simd => extend(simd, &mut descent, &rows, first, &mut buckets));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! A design under construction.
 
-use crate::bits::{BitMatrix, Bits};
+use crate::bits::{self, BitMatrix, Bits, Block};
 use crate::budget::Monitor;
 use crate::coverage::Incidence;
 use crate::model::{BLANK, Cell, Model, Oracle, Rows};
@@ -15,6 +15,10 @@ pub(super) struct Draft<'a> {
     pub index: Incidence,
     /// For each factor, the rows that state it.
     pub by_factor: BitMatrix,
+    /// The last row to refuse cells, and how often it did.
+    refusals: (usize, u32),
+    /// What the stated cells of that row rule out, once it has refused twice.
+    excluded: Vec<Block>,
 }
 
 impl<'a> Draft<'a> {
@@ -24,16 +28,36 @@ impl<'a> Draft<'a> {
         for factor in 0..stated.width() {
             model.cells().of(factor).for_each(|cell| by_factor[factor].unite(&index.by_cell[cell.index()]));
         }
-        Self { model, oracle: Oracle::new(model, monitor), stated, full, index, by_factor }
+        let (oracle, excluded) = (Oracle::new(model, monitor), bits::empty(model.cells().count()));
+        Self { model, oracle, stated, full, index, by_factor, refusals: (0, 0), excluded }
     }
 
     /// States these cells in a row, if that is easy with what it states already.
     pub fn try_state(&mut self, row: usize, cells: &[Cell]) -> bool {
+        let refusals = if self.refusals.0 == row { self.refusals.1 } else { 0 };
+        if refusals == 2 {
+            let stated: Vec<Cell> = self.model.cells().in_row(&self.stated[row]).collect();
+            self.excluded = self.model.cells().set_of(self.oracle.excluded_by(&stated).into_iter().flatten());
+            self.refusals.1 += 1;
+        }
+        if refusals >= 2 && cells.iter().any(|cell| self.excluded.has(cell.index())) {
+            return false;
+        }
         let fits = self.oracle.try_fit(&mut self.full[row], cells, &self.stated[row]);
         if fits {
             self.state(row, cells);
+        } else if refusals < 2 {
+            self.refusals = (row, refusals + 1);
         }
         fits
+    }
+
+    /// The rows that state a cell which these cells rule out by propagation.
+    pub fn rivals(&mut self, cells: &[Cell]) -> Vec<Block> {
+        let mut rows = bits::empty(self.full.len());
+        let excluded = self.oracle.excluded_by(cells).into_iter().flatten();
+        excluded.for_each(|cell| rows.unite(&self.index.by_cell[cell.index()]));
+        rows
     }
 
     /// Adds a row that states one feasible tuple.

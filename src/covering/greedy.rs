@@ -3,7 +3,7 @@
 //! For each factor, every row first takes the level that covers the most open tuples. The tuples left
 //! over then go into blank cells, or into new rows.
 
-use fearless_simd::{Level as SimdLevel, Simd, dispatch};
+use fearless_simd::{Simd, dispatch};
 use fearless_simd_macros::simd;
 
 use super::draft::Draft;
@@ -157,7 +157,7 @@ impl Column<'_, '_> {
 
             if self.draft.stated[row][factor] == BLANK {
                 gains.fill(0);
-                dispatch!(SimdLevel::new(), simd => count_gains(simd, self.open, &held, &mut gains));
+                dispatch!(crate::simd::level(), simd => count_gains(simd, self.open, &held, &mut gains));
                 self.state_best(row, &mut gains, &uses);
             }
             let level = usize::from(self.draft.stated[row][factor]);
@@ -238,14 +238,21 @@ impl Column<'_, '_> {
             return;
         }
         let count = self.draft.full.len();
+        // Most rows take the tuple, but where one refuses many do, so those are then ruled out at once.
+        let mut rivals: Option<Vec<Block>> = None;
         for &block in &self.roomy {
             let present = !Block::starting_at(count - block * Block::BITS);
             let compatible = tuple.iter().fold(present, |rows, &cell| {
                 rows & (holders(self.draft, cell, block)
                     | !self.draft.by_factor.block(cells.factor(cell), block))
             });
-            if compatible.ones().any(|row| self.draft.try_state(block * Block::BITS + row, tuple)) {
-                return;
+            for row in compatible.ones().map(|row| block * Block::BITS + row) {
+                if rivals.as_ref().is_none_or(|rivals| !rivals.has(row)) {
+                    if self.draft.try_state(row, tuple) {
+                        return;
+                    }
+                    rivals.get_or_insert_with(|| self.draft.rivals(tuple));
+                }
             }
         }
         self.draft.push(tuple);

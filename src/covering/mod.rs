@@ -12,6 +12,8 @@ mod pipeline;
 mod shrink;
 mod size;
 mod tabu;
+#[cfg(test)]
+mod tests;
 
 use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
@@ -98,7 +100,7 @@ fn usual_work(model: &Model, requirement: &Requirement) -> u64 {
     let tuples = requirement.combinations(model);
     let size = tuples.max((model.factor_count() as f64).powi(3));
     match requirement.highest_strength() {
-        ..=2 => (8e3 * size).clamp(8e6, 2.3e8).max((500.0 * tuples).min(2e9)) as u64,
+        ..=2 => (8e3 * size).clamp(8e6, 1.6e8).max((500.0 * tuples).min(2e9)) as u64,
         _ => (5e4 * size).clamp(5e7, 1.5e9) as u64,
     }
 }

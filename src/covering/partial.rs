@@ -1,6 +1,6 @@
 //! The best coverage that too few rows can give.
 
-use fearless_simd::{Level as SimdLevel, Simd, dispatch};
+use fearless_simd::{Simd, dispatch};
 use fearless_simd_macros::simd;
 use rand::RngExt;
 use rand_pcg::Pcg64Mcg;
@@ -143,7 +143,7 @@ impl Climber<'_> {
 
     fn worth(&mut self, row: usize, cell: Cell) -> i64 {
         let Self { job, index, stems, work, .. } = self;
-        dispatch!(SimdLevel::new(), simd => new_tuples(simd, index, job.requirement, stems, (row, cell), work))
+        dispatch!(crate::simd::level(), simd => new_tuples(simd, index, job.requirement, stems, (row, cell), work))
     }
 }
 

@@ -28,7 +28,8 @@ pub(super) struct Pipeline<'p, 'a> {
 impl Pipeline<'_, '_> {
     /// `start` holds the included rows with their blanks filled.
     pub fn smallest(&mut self, start: Rows) -> Rows {
-        let mut best = self.build(self.job.included.clone(), start);
+        // The first design is owed whatever the budget, so it is not charged.
+        let (mut best, _) = self.build(self.job.included.clone(), start);
         self.budget.improve(best.len());
         if let Some(core) = self.core_size()
             && self.can_improve(&best)
@@ -42,10 +43,10 @@ impl Pipeline<'_, '_> {
         rows.len() > self.lower_bound && self.budget.remains()
     }
 
-    fn build(&mut self, stated: Rows, full: Rows) -> Rows {
+    fn build(&mut self, stated: Rows, full: Rows) -> (Rows, u64) {
         let mut draft = Draft::new(self.job.model, stated, full, self.job.monitor);
-        self.budget.spend(greedy::complete(&mut draft, self.job.requirement, self.job.monitor));
-        draft.full
+        let work = greedy::complete(&mut draft, self.job.requirement, self.job.monitor);
+        (draft.full, work)
     }
 
     fn shrink(&mut self, rows: Rows, goal: usize) -> Rows {
@@ -55,14 +56,14 @@ impl Pipeline<'_, '_> {
         let mut shrinker = Shrinker::new(self.job, &rows, self.budget, self.rng);
         while shrinker.best().len() > goal && self.can_improve(shrinker.best()) && !self.budget.has_stalled()
         {
-            self.advance(&mut shrinker, goal);
+            self.advance(&mut shrinker, goal, 1.0);
             self.budget.improve(shrinker.best().len());
         }
         shrinker.best().clone()
     }
 
-    fn advance(&mut self, shrinker: &mut Shrinker, goal: usize) {
-        shrinker.advance(goal.max(self.lower_bound), self.budget);
+    fn advance(&mut self, shrinker: &mut Shrinker, goal: usize, share: f64) {
+        shrinker.advance(goal.max(self.lower_bound), share, self.budget);
         let (rows, work) = (shrinker.best(), CLIQUE_WORK.min(self.budget.allowed() / 10));
         if self.wants_clique && self.budget.spent() >= work && self.can_improve(rows) {
             self.wants_clique = false;
@@ -86,7 +87,7 @@ impl Pipeline<'_, '_> {
         let mut trial = FIRST_TRIAL;
         while self.can_improve(&best) && self.budget.share() < trial {
             while self.can_improve(core.best()) && self.budget.share() < trial {
-                self.advance(&mut core, 0);
+                self.advance(&mut core, 0, trial);
             }
             if core.best().len() >= best.len() {
                 break;
@@ -108,6 +109,8 @@ impl Pipeline<'_, '_> {
                 stated[row][factor] = self.job.pinned(row).get(factor).copied().unwrap_or(BLANK);
             }
         }
-        self.build(stated, core.clone())
+        let (rows, work) = self.build(stated, core.clone());
+        self.budget.spend(work);
+        rows
     }
 }

@@ -69,9 +69,9 @@ impl<'a> Shrinker<'a> {
         self.lanes.iter().map(|lane| &lane.best).min_by_key(|rows| rows.len()).expect("there are lanes")
     }
 
-    /// Searches for one round, or until a design has only `goal` rows.
-    pub fn advance(&mut self, goal: usize, budget: &mut Budget) {
-        let round = self.round.min(budget.left());
+    /// Searches for one round, or until a design has only `goal` rows or this share of the budget is used.
+    pub fn advance(&mut self, goal: usize, share: f64, budget: &mut Budget) {
+        let round = self.round.min(budget.left_before(share).max(1));
         let work = self.lanes.par_iter_mut().map(|lane| lane.run(goal, round, budget)).max();
         budget.spend(work.unwrap_or(0));
         self.round = (self.round + self.round / 4).min(LONGEST_ROUND);

@@ -8,6 +8,8 @@ mod oracle;
 mod propagator;
 mod rows;
 mod sat;
+#[cfg(test)]
+mod tests;
 
 use itertools::Itertools;
 

@@ -1,0 +1,52 @@
+use itertools::Itertools;
+use proptest::prelude::*;
+
+use super::*;
+use crate::testing::{Sample, config, sample, solvable};
+
+proptest! {
+    #![proptest_config(config())]
+
+    #[test]
+    fn possible_levels_and_conflicts_are_exact(sample in sample(5, 4)) {
+        let valid = sample.valid_rows();
+        match Model::new(sample.levels.clone(), sample.constraints.clone(), &Monitor::default()) {
+            Ok(model) => {
+                for cell in (0..model.cells.count()).map(Cell::new) {
+                    let (factor, level) = model.cells.split(cell);
+                    prop_assert_eq!(model.is_possible(cell), valid.iter().any(|row| row[factor] == level));
+                }
+            }
+            Err(Error::Conflict { constraints: blamed, .. }) => {
+                let conflict = |indices: &[usize]| {
+                    let constraints = indices.iter().map(|&index| sample.constraints[index].clone()).collect();
+                    Sample { constraints, ..sample.clone() }.valid_rows().is_empty()
+                };
+                prop_assert!(conflict(&blamed));
+                let mut smaller = (0..sample.constraints.len()).combinations(blamed.len() - 1);
+                prop_assert!(!smaller.any(|indices| conflict(&indices)));
+            }
+            Err(other) => prop_assert!(false, "{other}"),
+        }
+    }
+
+    #[test]
+    fn a_fit_fails_only_when_no_row_exists((sample, _) in solvable(6, 4), picks: Vec<(u16, u16, u8)>) {
+        let (model, valid, monitor) = (sample.model(), sample.valid_rows(), Monitor::default());
+        let mut oracle = Oracle::new(&model, &monitor);
+        let mut row = model.witness().to_vec();
+        for (first, second, mask) in picks {
+            let cells = [first, second].map(|pick| Cell::new(usize::from(pick) % model.cells.count()));
+            let wanted = cells.into_iter().unique_by(|&cell| model.cells.factor(cell)).collect_vec();
+            let pinned = (0..row.len()).map(|f| if mask >> f & 3 == 0 { row[f] } else { BLANK }).collect_vec();
+            let asked = model.cells.in_row(&pinned).chain(wanted.iter().copied()).collect_vec();
+            let agrees = |row: &[Level]| asked.iter().all(|cell| model.cells.in_row(row).contains(cell));
+            let before = row.clone();
+            if oracle.fit(&mut row, &wanted, &pinned) {
+                prop_assert!(agrees(&row) && valid.contains(&row));
+            } else {
+                prop_assert!(row == before && !valid.iter().any(|row| agrees(row)));
+            }
+        }
+    }
+}
