@@ -1,5 +1,6 @@
 //! The core of tway: level indices in, rows out. `docs/architecture.md` is the map.
 
+pub mod algebra;
 #[cfg(feature = "python")]
 mod bindings;
 mod bits;
