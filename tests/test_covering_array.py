@@ -119,3 +119,12 @@ def test_bad_input_is_named(arguments, error, message):
 
 def test_huge_limits_are_no_limits():
     assert len(tway.covering_array("2^3", effort=1e300, time_limit=1e300, max_rows=2**62)) == 4
+
+
+def test_max_rows_covers_nearly_as_much_as_the_rows_can_hold():
+    assert tway.coverage(tway.covering_array("10^10", max_rows=50), "10^10").covered >= 0.99 * 50 * 45
+
+
+def test_the_bound_knows_the_stated_cells_of_partial_rows():
+    rows, bound = tway.covering_array("2^4", include=[[0, -1, -1, -1]] * 6, return_bound=True)
+    assert len(rows) == bound == 8

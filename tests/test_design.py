@@ -77,3 +77,8 @@ def test_pickles_name_no_private_class(bookshop):
 def test_a_pickle_from_a_later_release_is_refused(bookshop):
     with pytest.raises(ValueError, match="later release"):
         bookshop.__setstate__({**bookshop.__getstate__(), "version": 2})
+
+
+def test_the_summary_says_that_included_rows_bound_the_size():
+    design = tway.Model({"a": [1, 2], "b": [1]}).covering_array(include=[{"a": 1}] * 3)
+    assert design.summary().endswith("minimal with the 3 included rows")

@@ -1,4 +1,5 @@
 import enum
+import functools
 import itertools
 from collections import Counter
 
@@ -179,3 +180,10 @@ def test_a_switch_over_dozens_of_factors_is_solved():
 def test_bad_input_is_named(arguments, error, message):
     with pytest.raises(error, match=message):
         tway.Model(**{"factors": FACTORS, **arguments})
+
+
+def test_a_keyword_that_partial_binds_is_no_factor():
+    rule = functools.partial(lambda n, g: n > g, g=1)
+    with pytest.warns(UserWarning, match="n=1"):
+        model = tway.Model({"n": [1, 2], "g": [0, 5]}, constraints=[rule])
+    assert sorted(allowed_rows(model)) == [(2, 0), (2, 5)]

@@ -52,3 +52,8 @@ def test_bad_files_are_refused_by_name(save, text, message):
 def test_a_table_is_not_taken_for_a_pict_file(save):
     with pytest.raises(tway.ModelError, match="cannot be read as a model"):
         tway.Model.read(save("m.csv", "os,browser\nlinux,edge\n"))
+
+
+def test_weights_never_merge_levels(save):
+    with pytest.raises(tway.ModelError, match='both the level "Office"'):
+        tway.Model.read(save("m.pict", "A: Office (2016), Office (2019)"))

@@ -146,3 +146,15 @@ def test_bad_dicts_are_named():
         MODEL.covering_array(include=[["NA", "x", True]])
     with pytest.raises(tway.ModelError, match="could mean level 'ab' or 'AB'"):
         tway.Model({"x": ["ab", "AB"]}).design([{"x": "Ab"}])
+
+
+@pytest.mark.parametrize("cell", ["5.000", "5,000"])
+def test_a_separator_that_could_group_digits_is_ambiguous(cell):
+    with pytest.raises(tway.ModelError, match="could mean"):
+        tway.Model({"n": [5, 5000]}).design([{"n": cell}])
+    assert tway.Model({"n": [6, 5000]}).design([{"n": cell}])[0] == {"n": 5000}
+
+
+def test_pandas_na_can_be_a_level():
+    design = tway.Model({"a": [pd.NA, 1]}).covering_array(1)
+    assert design.model.design(design.to_frame()).array.tolist() == design.array.tolist()

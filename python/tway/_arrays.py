@@ -121,7 +121,7 @@ def _level_counts(levels: Levels) -> list[int]:
 
 def _expand(notation: str) -> Iterator[int]:
     for term in notation.replace(",", " ").split():
-        match = re.fullmatch(r"(\d{1,9})(?:\^(\d{1,9}))?", term)
+        match = re.fullmatch(r"(\d{1,18})(?:\^(\d{1,18}))?", term)
         if match is None:
             raise ModelError(f"cannot read {term!r} in levels. Write levels^factors, as in '3^4 2^10'.")
         yield from repeat(int(match[1]), int(match[2] or 1))

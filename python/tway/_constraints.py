@@ -6,6 +6,7 @@ import inspect
 import math
 import os
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import product
 from reprlib import repr as brief
 
@@ -110,7 +111,8 @@ def _factor_parameters(
     except ValueError:
         raise TypeError(advice) from None
     named = [p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
-    chosen = [p for p in named if p.default is p.empty or p.name in factors.by_name]
+    bound = function.keywords if isinstance(function, partial) else {}
+    chosen = [p for p in named if p.default is p.empty or (p.name in factors.by_name and p.name not in bound)]
     if not chosen:
         raise TypeError(advice)
     return chosen

@@ -59,7 +59,7 @@ class Design:
 
     @property
     def lower_bound(self) -> int:
-        """No complete design has fewer rows."""
+        """No complete design has fewer rows, among those that hold any included rows."""
         return self._quality.lower_bound
 
     @property
@@ -85,9 +85,10 @@ class Design:
 
     def summary(self) -> str:
         """One line, such as "12 rows instead of 108 cover 63 of 63 pairs; minimal"."""
-        _, lower_bound, covered, total = self._quality
+        _, lower_bound, covered, total, included = self._quality
         noun = "tuple" if self._groups else _display.tuple_noun(self._strength)
         verdict = "minimal" if self.is_minimal else f"a complete design needs at least {lower_bound:,}"
+        verdict += f" with the {_display.counted(included, 'included row')}" if included else ""
         return (
             f"{_display.counted(len(self), 'row')} "
             f"instead of {_display.combinations(self._model._problem.counts)} "
@@ -149,7 +150,7 @@ class Design:
         quality = state["quality"]
         if quality is not None:
             free = np.frombuffer(quality["free"], np.bool_).reshape(rows.shape)
-            quality = Quality(free, quality["lower_bound"], quality["covered"], quality["total"])
+            quality = Quality(**{**quality, "free": free})
         Design.__init__(self, state["model"], rows, state["strength"], state["groups"], quality)
 
 

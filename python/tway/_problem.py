@@ -38,6 +38,8 @@ class Quality(NamedTuple):
     lower_bound: int
     covered: int
     total: int
+    # The bound is for designs that hold this many given rows.
+    included: int
 
 
 class Problem:
@@ -99,13 +101,12 @@ class Problem:
                 f"included row {row} (counting from 0), with {self._name_row(include[row])}, "
                 f"breaks {self._quote(broken)}"
             ) from None
-        return rows, Quality(free, lower_bound, covered, total)
+        return rows, Quality(free, lower_bound, covered, total, len(include))
 
     def assess(self, rows: Rows, strength: int) -> Quality:
         total, gains, _ = self.core.coverage(rows, strength)
-        return Quality(
-            self.core.free_cells(rows, strength), self.core.lower_bound(strength), sum(gains), total
-        )
+        free, lower_bound = self.core.free_cells(rows, strength), self.core.lower_bound(strength)
+        return Quality(free, lower_bound, sum(gains), total, 0)
 
     def _name_row(self, row: Rows) -> str:
         return listing([self._name_level(*cell) for cell in enumerate(row.tolist()) if cell[1] != BLANK])

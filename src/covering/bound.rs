@@ -1,8 +1,10 @@
 //! Proved lower bounds on the rows of a complete design.
 
+use itertools::Itertools;
+
 use crate::budget::Monitor;
 use crate::coverage::{Counter, Layer, Requirement, Walk};
-use crate::model::{BLANK, Model, Oracle, Rows};
+use crate::model::{BLANK, Level, Model, Oracle, Rows};
 
 /// How many tuples may be examined in the search for the fullest set of factors.
 const TUPLES: f64 = 30_000.0;
@@ -61,7 +63,7 @@ impl FullestSet<'_> {
     }
 
     fn examine(&mut self, factors: &[usize], product: f64) {
-        self.tuples_left -= 10.0 + product + self.included.len() as f64 / 8.0;
+        self.tuples_left -= 10.0 + product + self.included.len() as f64;
         let missing = if self.included.is_empty() && !factors.iter().any(|&f| self.model.is_constrained(f)) {
             product as usize
         } else {
@@ -69,8 +71,14 @@ impl FullestSet<'_> {
             self.walk.run(&Layer::new(self.model, factors.iter().copied(), factors.len()), &mut self.counter);
             self.counter.missing as usize
         };
-        let open =
-            self.included.iter().filter(|row| factors.iter().any(|&factor| row[factor] == BLANK)).count();
+        // Included rows that state the same cells here can take no more tuples than extend those cells.
+        let patterns = self.included.iter().counts_by(|row| factors.iter().map(|&f| row[f]).collect_vec());
+        let room = |(pattern, rows): (Vec<Level>, usize)| {
+            let blanks = factors.iter().zip(pattern).filter(|cell| cell.1 == BLANK);
+            let counts = blanks.map(|(&factor, _)| self.model.possible(factor).count());
+            counts.reduce(usize::saturating_mul).map_or(0, |tuples| tuples.min(rows))
+        };
+        let open = patterns.into_iter().map(room).sum();
         self.best = self.best.max(self.included.len() + missing.saturating_sub(open));
     }
 }

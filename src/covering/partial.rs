@@ -17,9 +17,6 @@ use crate::model::{BLANK, Cell, Oracle, Rows};
 /// A tabu step reads every gap, so with more than these climbing is quicker.
 const MAX_GAPS: usize = 3000;
 
-/// Sweeps of climbing before the gaps are counted.
-const FIRST_SWEEPS: usize = 8;
-
 /// `rows` are a complete design with too many rows, or just the included ones.
 pub(super) fn best_coverage(
     job: Job,
@@ -38,17 +35,18 @@ pub(super) fn best_coverage(
     };
     // The first sweep is construction, which needs no budget.
     climber.sweep(&mut rows, budget, |budget| !budget.must_stop(), rng);
-    for sweep in 1.. {
-        if !budget.remains() {
-            break;
-        }
-        if sweep == FIRST_SWEEPS
-            && let Ok(gaps) =
-                coverage::missing(job.model, job.requirement, &rows, Some(MAX_GAPS), job.monitor)
-            && gaps.len() < MAX_GAPS
-        {
-            return close_gaps(job, rows, &gaps, budget, rng);
-        }
+    // Climbing is better among many gaps and tabu search among few, so each gets half of the budget.
+    let before_half = |budget: &Budget| budget.remains() && budget.share() < 0.5;
+    while before_half(budget) {
+        climber.sweep(&mut rows, budget, before_half, rng);
+    }
+    if budget.remains()
+        && let Ok(gaps) = coverage::missing(job.model, job.requirement, &rows, Some(MAX_GAPS), job.monitor)
+        && gaps.len() < MAX_GAPS
+    {
+        return close_gaps(job, rows, &gaps, budget, rng);
+    }
+    while budget.remains() {
         climber.sweep(&mut rows, budget, |budget| budget.remains(), rng);
     }
     rows

@@ -96,6 +96,7 @@ impl Parameters<'_> {
 
     fn levels(&mut self, values: &str) -> Result<Vec<String>, FormatError> {
         let mut levels: Vec<&str> = Vec::new();
+        let mut spellings = FxHashMap::default();
         for value in values.split(',').map(trim) {
             let reused = value.strip_prefix('<').and_then(|rest| rest.strip_suffix('>'));
             if let Some(&factor) = reused.and_then(|name| self.by_name.get(&fold(name))) {
@@ -103,7 +104,15 @@ impl Parameters<'_> {
             } else if value.starts_with('~') {
                 return Err(self.source.error_at(value, "negative values (~value) are not supported"));
             } else {
-                levels.push(first_alias(without_weight(value)));
+                let level = first_alias(without_weight(value));
+                if let Some(other) = spellings.insert(level, value).filter(|&other| other != value) {
+                    let message = format!(
+                        "{other:?} and {value:?} are both the level {level:?}, since a number in brackets is \
+                         a weight and a bar starts an alias. Rename one of them."
+                    );
+                    return Err(self.source.error_at(value, message));
+                }
+                levels.push(level);
             }
             if self.values + levels.len() > MAX_LEVELS_IN_FILE {
                 let message = format!("the file has over {MAX_LEVELS_IN_FILE} levels in all");

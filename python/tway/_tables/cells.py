@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
@@ -17,6 +18,7 @@ from tway._problem import BLANK
 
 NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,4})?", re.IGNORECASE)
 _GROUPED_NUMBER = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
+_SWAP_POINT_AND_COMMA = str.maketrans(".,", ",.")
 # What pandas reads as a missing value unless it is told not to.
 _LOST_BY_PANDAS = {"None", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "NaN", "nan"}
 
@@ -69,6 +71,8 @@ class Cells:
         if cell is UNSTATED:
             return BLANK
         found = self._factor.find(cell)
+        if not found and cell is getattr(sys.modules.get("pandas"), "NA", UNSTATED):
+            return BLANK  # It is what `to_frame` puts in open cells.
         if not found and (cell is None or is_nan(plain(cell))):
             return self._match_null(cell)
         if not found:
@@ -93,9 +97,11 @@ class Cells:
         return BLANK
 
     def _by_number(self, text: str) -> list[int]:
-        readings = {text.replace(",", ".")}
-        if _GROUPED_NUMBER.fullmatch(text):
-            readings.add(text.replace(",", ""))
+        spellings = text, text.translate(_SWAP_POINT_AND_COMMA)
+        readings = {
+            *spellings,
+            *(each.replace(",", "") for each in spellings if _GROUPED_NUMBER.fullmatch(each)),
+        }
         numbers = {Decimal(reading) for reading in readings if NUMBER.fullmatch(reading)}
         # Plain equality comes second, for 1 and 0 as True and False.
         return sorted(level for n in numbers for level in self._numbers.get(n) or self._factor.find(n))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,7 +10,6 @@ from tway._errors import needs_extra
 from tway._factors import Factor, Factors
 from tway._levels import plain
 from tway._problem import BLANK, Rows
-from tway._tables.cells import UNSTATED
 from tway._tables.grid import Columns
 
 if TYPE_CHECKING:
@@ -27,10 +25,7 @@ def from_frame(table: Any) -> Columns | None:
         frame = frame.collect()
     if not isinstance(frame, nw.DataFrame):
         return None
-    # pandas.NA is what `to_frame` puts in open cells. None and NaN may be levels.
-    open_cell = getattr(sys.modules.get("pandas"), "NA", UNSTATED)
-    cells = [[UNSTATED if cell is open_cell else cell for cell in c.to_list()] for c in frame.iter_columns()]
-    return Columns(frame.columns, cells, range(len(frame)))
+    return Columns(frame.columns, [column.to_list() for column in frame.iter_columns()], range(len(frame)))
 
 
 def to_frame(factors: Factors, rows: Rows) -> pd.DataFrame:
