@@ -55,6 +55,8 @@ pub struct Budget<'a> {
     best: (usize, u64),
     started: Instant,
     time_limit: Option<Duration>,
+    /// For a part of a budget, where it starts in the whole and how much of that it is.
+    part: Option<(f64, f64)>,
 }
 
 impl<'a> Budget<'a> {
@@ -72,7 +74,33 @@ impl<'a> Budget<'a> {
             best: (usize::MAX, 0),
             started: Instant::now(),
             time_limit: search.time_limit.map(|s| Duration::try_from_secs_f64(s).unwrap_or(Duration::MAX)),
+            part: None,
         })
+    }
+
+    /// Runs a step on a share of what is left, and charges what it spends.
+    pub fn within<T>(&mut self, share: f64, step: impl FnOnce(&mut Budget<'a>) -> T) -> T {
+        let ((start, length), used) = (self.part.unwrap_or((0.0, 1.0)), self.share());
+        let mut part = Self {
+            allowed: if self.allowed == u64::MAX { u64::MAX } else { (self.left() as f64 * share) as u64 },
+            spent: 0,
+            best: (usize::MAX, 0),
+            started: Instant::now(),
+            time_limit: self.time_limit.map(|limit| limit.saturating_sub(self.started.elapsed()).mul_f64(share)),
+            part: Some((start + length * used, length * (1.0 - used) * share)),
+            ..*self
+        };
+        let result = step(&mut part);
+        self.spend(part.spent);
+        result
+    }
+
+    pub fn monitor(&self) -> &'a Monitor {
+        self.monitor
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.monitor.is_cancelled()
     }
 
     pub fn allowed(&self) -> u64 {
@@ -109,15 +137,23 @@ impl<'a> Budget<'a> {
 
     pub fn spend(&mut self, work: u64) {
         self.spent += work;
-        self.monitor.share.store(self.share().to_bits(), Relaxed);
+        let (start, length) = self.part.unwrap_or((0.0, 1.0));
+        self.monitor.share.store((start + length * self.share()).to_bits(), Relaxed);
     }
 
     /// Notes the size of a complete result.
     pub fn improve(&mut self, size: usize) {
         if size < self.best.0 {
             self.best = (size, self.spent);
-            self.monitor.rows.store(size, Relaxed);
+            if self.part.is_none() {
+                self.monitor.rows.store(size, Relaxed);
+            }
         }
+    }
+
+    /// Whether this share of the work has brought no better result.
+    pub fn has_idled(&self, share: f64) -> bool {
+        (self.spent - self.best.1) as f64 > share * self.allowed as f64
     }
 
     /// Whether the best result came so early, and so long ago, that a better one is unlikely.

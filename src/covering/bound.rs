@@ -97,7 +97,7 @@ fn from_two_level_pairs(model: &Model, layer: &Layer) -> usize {
 
 /// The fewest rows that cover all pairs of two-level factors: by the theorem of Katona, Kleitman and
 /// Spencer, n rows serve C(n - 1, ceil(n / 2)) factors and no more.
-fn two_level_pairwise_rows(factors: usize) -> usize {
+pub(super) fn two_level_pairwise_rows(factors: usize) -> usize {
     let serves =
         |rows: usize| (0..rows.div_ceil(2)).fold(1, |count, index| count * (rows - 1 - index) / (index + 1));
     (4..).find(|&rows| serves(rows) >= factors).expect("the count grows without limit")

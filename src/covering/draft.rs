@@ -6,6 +6,25 @@ use crate::coverage::Incidence;
 use crate::model::{BLANK, Cell, Model, Oracle, Rows};
 
 /// Rows in which only some cells are stated. Each is backed by a full valid row that agrees with it.
+#[derive(Clone)]
+pub(super) struct Sketch {
+    pub stated: Rows,
+    pub full: Rows,
+}
+
+impl Sketch {
+    pub fn len(&self) -> usize {
+        self.full.len()
+    }
+}
+
+impl From<Rows> for Sketch {
+    fn from(full: Rows) -> Self {
+        Self { stated: full.clone(), full }
+    }
+}
+
+/// A sketch with the indices that it needs to grow.
 pub(super) struct Draft<'a> {
     pub model: &'a Model,
     pub oracle: Oracle<'a>,
@@ -22,7 +41,7 @@ pub(super) struct Draft<'a> {
 }
 
 impl<'a> Draft<'a> {
-    pub fn new(model: &'a Model, stated: Rows, full: Rows, monitor: &'a Monitor) -> Self {
+    pub fn new(model: &'a Model, Sketch { stated, full }: Sketch, monitor: &'a Monitor) -> Self {
         let index = Incidence::new(model, &stated);
         let mut by_factor = BitMatrix::new(stated.width(), stated.len());
         for factor in 0..stated.width() {
@@ -30,6 +49,10 @@ impl<'a> Draft<'a> {
         }
         let (oracle, excluded) = (Oracle::new(model, monitor), bits::empty(model.cells().count()));
         Self { model, oracle, stated, full, index, by_factor, refusals: (0, 0), excluded }
+    }
+
+    pub fn into_sketch(self) -> Sketch {
+        Sketch { stated: self.stated, full: self.full }
     }
 
     /// States these cells in a row, if that is easy with what it states already.

@@ -2,19 +2,28 @@
 
 use rand_pcg::Pcg64Mcg;
 
-use super::draft::Draft;
+use super::draft::{Draft, Sketch};
 use super::job::Job;
 use super::{Design, fill};
-use crate::coverage;
+use crate::coverage::{self, Walk};
 use crate::error::{Error, Result};
-use crate::model::{BLANK, Rows};
+use crate::model::BLANK;
 
-pub(super) fn design(job: Job, rows: Rows, lower_bound: usize, rng: &mut Pcg64Mcg) -> Result<Design> {
+/// Beyond this many row visits, only the cells that the construction left blank count as free.
+const MAX_WALK: f64 = 2e8;
+
+pub(super) fn design(job: Job, sketch: Sketch, lower_bound: usize, rng: &mut Pcg64Mcg) -> Result<Design> {
     let Job { model, requirement, included, monitor } = job;
     monitor.check()?;
-    let needed = coverage::needed_cells(model, requirement, &rows, included, monitor);
+    let Sketch { stated: mut needed, full } = sketch;
+    if Walk::cost(requirement, full.len()) <= MAX_WALK {
+        needed = coverage::needed_cells(model, requirement, &full, included, monitor);
+    }
     monitor.check()?;
-    let rows = fill::evenly(Draft::new(model, needed.clone(), rows, monitor), rng, monitor);
+    let rows = match needed.flat().contains(&BLANK) {
+        true => fill::evenly(Draft::new(model, Sketch { stated: needed.clone(), full }, monitor), rng, monitor),
+        false => full,
+    };
     monitor.check()?;
     let order = coverage::by_rising_coverage(model, requirement, &rows, included.len(), rng, monitor);
     let free = order.iter().flat_map(|&row| needed[row].iter().map(|&level| level == BLANK)).collect();

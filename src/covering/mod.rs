@@ -2,6 +2,7 @@
 
 mod bound;
 mod clique;
+mod construct;
 mod draft;
 mod fill;
 mod finish;
@@ -11,6 +12,7 @@ mod partial;
 mod pipeline;
 mod shrink;
 mod size;
+mod start;
 mod tabu;
 #[cfg(test)]
 mod tests;
@@ -22,6 +24,7 @@ use crate::budget::{Budget, Monitor, Search};
 use crate::coverage::{Group, Requirement};
 use crate::error::{Result, ensure};
 use crate::model::{Model, Rows};
+use draft::Sketch;
 use job::Job;
 use pipeline::Pipeline;
 
@@ -71,17 +74,17 @@ pub fn covering_array(
         || Budget::new(&Search { time_limit, ..*search }, usual_work(model, requirement), monitor);
     let (budget, rng) = (&mut new_budget()?, &mut Pcg64Mcg::seed_from_u64(search.seed));
 
-    let mut rows = model.complete(job.included, monitor)?;
+    let mut rows = Sketch { stated: job.included.clone(), full: model.complete(job.included, monitor)? };
     let mut lower_bound = bound::first_bound(model, requirement, job.included, monitor);
     let can_complete = max_rows >= lower_bound;
     if can_complete {
-        let mut pipeline = Pipeline { job, budget, rng, lower_bound, wants_clique: model.has_constraints() };
-        rows = pipeline.smallest(rows);
+        let mut pipeline = Pipeline::new(job, budget, rng, lower_bound);
+        rows = pipeline.smallest(&rows);
         lower_bound = pipeline.lower_bound;
     }
     let is_complete = can_complete && rows.len() <= max_rows;
     if !is_complete {
-        rows = partial::best_coverage(job, rows, max_rows, &mut new_budget()?, rng);
+        rows = partial::best_coverage(job, rows.full, max_rows, &mut new_budget()?, rng).into();
     }
     let design = finish::design(job, rows, lower_bound, rng)?;
     finish::verify(job, &design, is_complete).and(Ok(design))
@@ -98,9 +101,9 @@ pub fn lower_bound(model: &Model, strength: usize, monitor: &Monitor) -> Result<
 /// The default budget. It grows with the model, from about 10 ms to a few seconds.
 fn usual_work(model: &Model, requirement: &Requirement) -> u64 {
     let tuples = requirement.combinations(model);
-    let size = tuples.max((model.factor_count() as f64).powi(3));
+    let size = tuples.max((model.factor_count() as f64).powi(6) / 1000.0);
     match requirement.highest_strength() {
         ..=2 => (8e3 * size).clamp(8e6, 1.6e8).max((500.0 * tuples).min(2e9)) as u64,
-        _ => (5e4 * size).clamp(5e7, 1.5e9) as u64,
+        _ => (5e4 * size).clamp(if model.has_constraints() { 2e8 } else { 5e7 }, 1.5e9) as u64,
     }
 }

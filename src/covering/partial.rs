@@ -5,7 +5,7 @@ use fearless_simd_macros::simd;
 use rand::RngExt;
 use rand_pcg::Pcg64Mcg;
 
-use super::draft::Draft;
+use super::draft::{Draft, Sketch};
 use super::fill;
 use super::job::Job;
 use super::tabu::{Style, Tabu};
@@ -64,7 +64,7 @@ fn resize(job: Job, mut rows: Rows, count: usize, rng: &mut Pcg64Mcg) -> Rows {
         rows.push(model.witness());
         stated.push(&vec![BLANK; rows.width()]);
     }
-    fill::evenly(Draft::new(model, stated, rows, monitor), rng, monitor)
+    fill::evenly(Draft::new(model, Sketch { stated, full: rows }, monitor), rng, monitor)
 }
 
 fn close_gaps(job: Job, mut best: Rows, gaps: &Rows, budget: &mut Budget, rng: &mut Pcg64Mcg) -> Rows {

@@ -3,50 +3,159 @@
 //! In most mixed models a few large factors set the size. The search works on that *core* alone, where
 //! steps are several times cheaper, and then fits the small factors into the rows that it has reached.
 
+use itertools::Itertools;
+use rand::RngExt;
 use rand_pcg::Pcg64Mcg;
 
-use super::draft::Draft;
+use super::construct::{self, Pattern, Shape};
+use super::draft::Sketch;
 use super::job::Job;
 use super::shrink::Shrinker;
-use super::{clique, greedy};
+use super::start::{self, Site};
+use super::{bound, clique};
 use crate::budget::Budget;
-use crate::model::{BLANK, Rows};
+use crate::coverage::{Requirement, Walk};
+use crate::model::{BLANK, Model, Rows};
 
+/// With more tuples than this, no greedy design is built where a construction should be smaller.
+const CHEAP_TUPLES: f64 = 3e6;
+/// Patterns with gaps are completed only up to this many tuples.
+const AFFORDABLE_TUPLES: f64 = 3e8;
+/// Up to here a constrained search is restarted.
+const TINY_TUPLES: f64 = 500.0;
 /// The share of the budget after which the core's first result is tried on the whole model.
 const FIRST_TRIAL: f64 = 0.1;
 /// Cliques are sought once the search has run for this long, with as much work again.
 const CLIQUE_WORK: u64 = 20_000_000;
 
-pub(super) struct Pipeline<'p, 'a> {
-    pub job: Job<'a>,
-    pub budget: &'p mut Budget<'a>,
-    pub rng: &'p mut Pcg64Mcg,
+pub(super) struct Pipeline<'p, 'a, 'm> {
+    job: Job<'a>,
+    budget: &'p mut Budget<'m>,
+    rng: &'p mut Pcg64Mcg,
     pub lower_bound: usize,
-    pub wants_clique: bool,
+    wants_clique: bool,
 }
 
-impl Pipeline<'_, '_> {
-    /// `start` holds the included rows with their blanks filled.
-    pub fn smallest(&mut self, start: Rows) -> Rows {
-        // The first design is owed whatever the budget, so it is not charged.
-        let (mut best, _) = self.build(self.job.included.clone(), start);
-        self.budget.improve(best.len());
-        if let Some(core) = self.core_size()
-            && self.can_improve(&best)
-        {
-            best = self.shrink_by_core(best, core);
+/// A small design for equal levels, as a part of a construction. `None` after a cancellation.
+pub(super) fn ingredient(shape: Shape, budget: &mut Budget, rng: &mut Pcg64Mcg) -> Option<Rows> {
+    let (monitor, included) = (budget.monitor(), &Rows::new(shape.factors));
+    let model = &Model::new(vec![shape.levels; shape.factors], Vec::new(), monitor).ok()?;
+    let requirement = &Requirement::new(model, shape.strength, &[]).ok()?;
+    let lower_bound = bound::first_bound(model, requirement, included, monitor);
+    let job = Job { model, requirement, included, monitor };
+    Some(Pipeline::new(job, budget, rng, lower_bound).smallest(&included.clone().into()).full)
+}
+
+impl<'p, 'a, 'm> Pipeline<'p, 'a, 'm> {
+    pub fn new(job: Job<'a>, budget: &'p mut Budget<'m>, rng: &'p mut Pcg64Mcg, lower_bound: usize) -> Self {
+        Self { job, budget, rng, lower_bound, wants_clique: job.model.has_constraints() }
+    }
+
+    /// `base` holds the included rows.
+    pub fn smallest(&mut self, base: &Sketch) -> Sketch {
+        let site = Site::new(self.job, base);
+        let first = self.first(&site, base);
+        self.budget.improve(first.len());
+        if !self.can_improve(&first.full) || !self.can_shrink(&first.full) {
+            return first;
         }
-        self.shrink(best, 0)
+        if let Some(core) = self.core_size() {
+            let best = self.shrink_by_core(&site, first.full, core);
+            return self.shrink(best, 0).into();
+        }
+        let mut shrinker = Shrinker::new(self.job, &first.full, self.budget, self.rng);
+        self.run(&mut shrinker, 0, self.budget.share() + FIRST_TRIAL / 2.0);
+        if let Some(rows) = self.search_constructions(&site, shrinker.best().len()) {
+            return self.shrink(rows, 0).into();
+        }
+        if self.job.model.has_constraints() && self.tuples() <= TINY_TUPLES {
+            self.run(&mut shrinker, 0, 0.25);
+            return self.restart(site, base, shrinker.best().clone()).into();
+        }
+        self.run(&mut shrinker, 0, 1.0);
+        shrinker.best().clone().into()
+    }
+
+    /// A tiny search settles at once into one of a few shapes, so many short ones beat a long one.
+    fn restart(&mut self, mut site: Site, base: &Sketch, mut best: Rows) -> Rows {
+        let greedy = start::complete(self.job, base.clone()).0.full;
+        while self.can_improve(&best) {
+            site.shuffle_levels(self.rng);
+            let laid = self.smallest_start(&site, site.zero_sum(), 0, usize::MAX).filter(|_| self.rng.random_ratio(3, 4));
+            let mut shrinker = Shrinker::new(self.job, laid.as_ref().map_or(&greedy, |laid| &laid.full), self.budget, self.rng);
+            let end = self.budget.spent() + (self.tuples() * 5000.0) as u64;
+            while self.can_improve(shrinker.best()) && self.budget.spent() < end {
+                self.advance(&mut shrinker, 0, 1.0);
+            }
+            best = std::cmp::min_by_key(best, shrinker.best().clone(), Rows::len);
+            self.budget.improve(best.len());
+        }
+        best
+    }
+
+    /// It follows a short plain search, whose size rules out most constructions.
+    fn search_constructions(&mut self, site: &Site, ceiling: usize) -> Option<Rows> {
+        let shape = site.shapes().next().filter(|_| ceiling > self.lower_bound && site.suits(ceiling) && self.budget.remains())?;
+        let patterns = self.budget.within(0.5, |part| construct::searched(shape, ceiling, part, self.rng));
+        let start = self.smallest_start(site, patterns, shape.levels, ceiling)?;
+        self.budget.improve(start.len());
+        Some(start.full)
+    }
+
+    /// The first design is owed whatever the budget.
+    fn first(&mut self, site: &Site, base: &Sketch) -> Sketch {
+        let greedy = |job| start::complete(job, base.clone()).0;
+        let mut best = self.smallest_start(site, site.zero_sum(), usize::MAX, usize::MAX);
+        if best.as_ref().is_none_or(|best| best.len() > self.lower_bound) && self.tuples() <= CHEAP_TUPLES {
+            best = best.into_iter().chain([greedy(self.job)]).min_by_key(Sketch::len);
+        }
+        for shape in site.shapes() {
+            let ceiling = best.as_ref().map_or(site.expected_rows(), Sketch::len);
+            if ceiling > self.lower_bound && site.suits(ceiling) {
+                let patterns = construct::quick(shape, ceiling - base.len(), self.budget, self.rng);
+                best = self.smallest_start(site, patterns, shape.levels, ceiling).or(best);
+            }
+        }
+        best.unwrap_or_else(|| greedy(self.job))
+    }
+
+    /// The smallest complete design under the ceiling that one of these patterns leads to.
+    fn smallest_start(
+        &mut self,
+        site: &Site,
+        patterns: impl IntoIterator<Item = Pattern>,
+        levels: usize,
+        mut ceiling: usize,
+    ) -> Option<Sketch> {
+        let mut best = None;
+        let is_sure = |pattern: &Pattern| site.is_served_by(pattern, levels);
+        for pattern in patterns.into_iter().sorted_by_key(|pattern| (!is_sure(pattern), pattern.rows.len())) {
+            let is_doubtful = !pattern.is_complete || pattern.rows.width() < site.large_factors();
+            if pattern.rows.len() >= ceiling || (is_doubtful && self.tuples() > AFFORDABLE_TUPLES) {
+                continue;
+            }
+            let laid = site.lay(&pattern);
+            let start = if is_sure(&pattern) { laid } else { start::complete(self.job, laid).0 };
+            if crate::knob("V", 0.0) > 0.0 { eprintln!("  pattern {}x{} {} -> {} at {:.2}", pattern.rows.len(), pattern.rows.width(), pattern.is_complete, start.len(), self.budget.share()); }
+            if start.len() < ceiling {
+                ceiling = start.len();
+                best = Some(start);
+            }
+        }
+        best
+    }
+
+    fn tuples(&self) -> f64 {
+        self.job.requirement.combinations(self.job.model)
     }
 
     fn can_improve(&self, rows: &Rows) -> bool {
         rows.len() > self.lower_bound && self.budget.remains()
     }
 
-    fn build(&mut self, stated: Rows, full: Rows) -> (Rows, u64) {
-        let mut draft = Draft::new(self.job.model, stated, full, self.job.monitor);
-        let work = greedy::complete(&mut draft, self.job.requirement, self.job.monitor);
-        (draft.full, work)
+    /// Whether the budget goes beyond setting the search up.
+    fn can_shrink(&self, rows: &Rows) -> bool {
+        6.0 * Walk::cost(self.job.requirement, rows.len()) < self.budget.left() as f64
     }
 
     fn shrink(&mut self, rows: Rows, goal: usize) -> Rows {
@@ -54,12 +163,19 @@ impl Pipeline<'_, '_> {
             return rows;
         }
         let mut shrinker = Shrinker::new(self.job, &rows, self.budget, self.rng);
-        while shrinker.best().len() > goal && self.can_improve(shrinker.best()) && !self.budget.has_stalled()
-        {
-            self.advance(&mut shrinker, goal, 1.0);
-            self.budget.improve(shrinker.best().len());
-        }
+        self.run(&mut shrinker, goal, 1.0);
         shrinker.best().clone()
+    }
+
+    /// Until a design has `goal` rows, this share of the budget is used, or more work looks futile.
+    fn run(&mut self, shrinker: &mut Shrinker, goal: usize, share: f64) {
+        while shrinker.best().len() > goal && self.can_improve(shrinker.best()) && self.budget.share() < share {
+            self.advance(shrinker, goal, share);
+            self.budget.improve(shrinker.best().len());
+            if self.budget.has_stalled() || (shrinker.is_adrift() && self.budget.has_idled(0.04)) {
+                break;
+            }
+        }
     }
 
     fn advance(&mut self, shrinker: &mut Shrinker, goal: usize, share: f64) {
@@ -81,13 +197,17 @@ impl Pipeline<'_, '_> {
         (layer.strength > 1 && 2 * count <= cells.levels().len()).then_some(count)
     }
 
-    fn shrink_by_core(&mut self, mut best: Rows, size: usize) -> Rows {
+    fn shrink_by_core(&mut self, site: &Site, mut best: Rows, size: usize) -> Rows {
         let requirement = &self.job.requirement.among_largest(self.job.model, size);
         let mut core = Shrinker::new(Job { requirement, ..self.job }, &best, self.budget, self.rng);
-        let mut trial = FIRST_TRIAL;
+        let first_trial = self.budget.share() + FIRST_TRIAL;
+        let mut trial = first_trial;
         while self.can_improve(&best) && self.budget.share() < trial {
             while self.can_improve(core.best()) && self.budget.share() < trial {
                 self.advance(&mut core, 0, trial);
+            }
+            if trial == first_trial && let Some(rows) = self.search_constructions(site, core.best().len()) {
+                return rows;
             }
             if core.best().len() >= best.len() {
                 break;
@@ -109,8 +229,8 @@ impl Pipeline<'_, '_> {
                 stated[row][factor] = self.job.pinned(row).get(factor).copied().unwrap_or(BLANK);
             }
         }
-        let (rows, work) = self.build(stated, core.clone());
+        let (sketch, work) = start::complete(self.job, Sketch { stated, full: core.clone() });
         self.budget.spend(work);
-        rows
+        sketch.full
     }
 }

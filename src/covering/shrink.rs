@@ -69,6 +69,11 @@ impl<'a> Shrinker<'a> {
         self.lanes.iter().map(|lane| &lane.best).min_by_key(|rows| rows.len()).expect("there are lanes")
     }
 
+    /// Whether both searches are far from complete, as when a row is taken from an algebraic design.
+    pub fn is_adrift(&self) -> bool {
+        self.lanes.iter().all(|lane| lane.search.gaps() > 30)
+    }
+
     /// Searches for one round, or until a design has only `goal` rows or this share of the budget is used.
     pub fn advance(&mut self, goal: usize, share: f64, budget: &mut Budget) {
         let round = self.round.min(budget.left_before(share).max(1));

@@ -1,18 +1,25 @@
 //! Refuses a job that cannot fit in memory, before any of it is done.
 
+use itertools::Itertools;
+
 use crate::coverage::{Layer, Requirement};
 use crate::error::{Result, ensure};
 use crate::model::Model;
 
 const MAX_BYTES: f64 = 16e9;
 
-/// About as many rows as a greedy design of this layer has.
-fn expected_rows(model: &Model, layer: &Layer) -> f64 {
-    let sizes: Vec<f64> = layer.factors.iter().map(|&factor| model.possible(factor).count() as f64).collect();
-    let (largest, rest) = sizes.split_at(layer.strength);
-    let smallest = largest[layer.strength - 1];
-    let rivals = rest.iter().filter(|&&size| 2.0 * size > smallest).count();
-    largest.iter().product::<f64>() * (1.0 + layer.strength as f64 / 4.0 * f64::from((rivals + 1).ilog2()))
+/// About as many rows as a greedy design of this layer has: for equal levels, the tuples of one set of
+/// factors times half the logarithm of the number of sets.
+pub(super) fn expected_rows(model: &Model, layer: &Layer) -> f64 {
+    let sizes = layer.factors.iter().map(|&factor| model.possible(factor).count() as f64);
+    let sizes = sizes.sorted_by(|a, b| b.total_cmp(a)).collect_vec();
+    let mut sets = 1.0;
+    let among_first = sizes.windows(layer.strength).enumerate().map(|(more, smallest)| {
+        sets *= if more == 0 { 1.0 } else { (layer.strength + more) as f64 / more as f64 };
+        // Only whole bits, which every machine agrees on.
+        smallest.iter().product::<f64>() * (0.7 + 0.3 * f64::from((sets as u128).ilog2())).max(1.0)
+    });
+    among_first.fold(0.0, f64::max)
 }
 
 pub(super) fn check(
