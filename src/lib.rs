@@ -10,6 +10,7 @@ pub mod covering;
 mod error;
 pub mod format;
 pub mod model;
+pub mod orthogonal;
 mod simd;
 #[cfg(test)]
 mod testing;

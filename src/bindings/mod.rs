@@ -5,6 +5,7 @@ mod format;
 mod formula;
 mod job;
 mod model;
+mod orthogonal;
 
 use pyo3::exceptions::{PyKeyboardInterrupt, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
@@ -32,5 +33,6 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("MAX_LEVELS", MAX_LEVELS)?;
     module.add("Conflict", module.py().get_type::<Conflict>())?;
     module.add_class::<model::PyModel>()?;
+    orthogonal::register(module)?;
     format::register(module)
 }

@@ -174,7 +174,7 @@ impl Model {
     }
 }
 
-fn check_levels(levels: &[usize]) -> Result<()> {
+pub(crate) fn check_levels(levels: &[usize]) -> Result<()> {
     let count = levels.len();
     ensure!((1..=MAX_FACTORS).contains(&count), "A model needs 1 to {MAX_FACTORS} factors, not {count}.");
     for (factor, count) in levels.iter().enumerate() {
