@@ -51,7 +51,9 @@ fn main() {
     };
     let digit = |&level: &u8| char::from_digit(level.into(), 36).expect("few levels");
     match found {
-        Some(columns) => println!("{label} {}", columns.iter().map(|c| c.iter().map(digit).join("")).join(" ")),
+        Some(columns) => {
+            println!("{label} {}", columns.iter().map(|c| c.iter().map(digit).join("")).join(" "))
+        }
         None => eprintln!("Nothing found for {}.", words[1..].join(" ")),
     }
 }

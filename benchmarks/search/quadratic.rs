@@ -28,7 +28,8 @@ fn fit(first: &Strip, second: &Strip, prime: usize) -> bool {
 
 pub fn search(prime: usize, deadline: Instant) -> Option<Columns> {
     let rng = &mut Pcg64Mcg::seed_from_u64(0);
-    let firsts = (0..prime).combinations_with_replacement(3).map(|c| [0, c[0], c[1], c[2]].map(|c| [0, 1, c]));
+    let firsts =
+        (0..prime).combinations_with_replacement(3).map(|c| [0, c[0], c[1], c[2]].map(|c| [0, 1, c]));
     let firsts = firsts.sorted_by_cached_key(|_| rng.random::<u32>());
     let strips = firsts.take_while(|_| Instant::now() < deadline).find_map(|first| complete(first, prime))?;
     let columns = iproduct!(&strips, 0..prime);
@@ -41,5 +42,7 @@ fn complete(first: Strip, prime: usize) -> Option<[Strip; 4]> {
     let all = iproduct!(1..prime, &forms, &forms, &forms).map(|(a, &f, &g, &h)| [[a, 1, 0], f, g, h]);
     let strips = all.filter(|strip| fit(&first, strip, prime)).collect_vec();
     let mut pairs = strips.iter().array_combinations().filter(|[a, b]| fit(a, b, prime));
-    pairs.find_map(|[a, b]| Some([first, *a, *b, *strips.iter().find(|c| fit(a, c, prime) && fit(b, c, prime))?]))
+    pairs.find_map(|[a, b]| {
+        Some([first, *a, *b, *strips.iter().find(|c| fit(a, c, prime) && fit(b, c, prime))?])
+    })
 }

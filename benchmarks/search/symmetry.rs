@@ -34,7 +34,8 @@ pub fn random_orbits(target: &Target, rng: &mut Pcg64Mcg) -> Option<Orbits> {
         }
         let filling = |level| {
             let elsewhere = |cell: &(usize, usize, u8)| (cell.0, cell.1) != (row, column);
-            let cells = std::iter::successors(Some((row, column, level)), |c| Some(step(c)).filter(elsewhere));
+            let cells =
+                std::iter::successors(Some((row, column, level)), |c| Some(step(c)).filter(elsewhere));
             Some(cells.collect_vec()).filter(|cells| step(&cells[cells.len() - 1]).2 == level)
         };
         let fillings = (0..target.levels[column] as u8).filter_map(filling).collect_vec();

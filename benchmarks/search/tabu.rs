@@ -7,11 +7,14 @@ use rand_pcg::Pcg64Mcg;
 use crate::symmetry::{Filling, Orbits};
 use crate::{Columns, Target};
 
+/// Up to four columns, each with its weight in the number of a tuple.
+type Strides = [(usize, usize); 4];
+
 struct State<'a> {
     target: &'a Target,
     rows: Vec<Vec<u8>>,
-    /// For each column, the sets that hold it: where the set's counts start, and its columns with their strides.
-    sets: Vec<Vec<(usize, [(usize, usize); 4])>>,
+    /// For each column, the sets that hold it: where the set's counts start, and its columns.
+    sets: Vec<Vec<(usize, Strides)>>,
     /// How far each count is above an even share.
     excess: Vec<i64>,
     error: i64,
@@ -76,7 +79,9 @@ pub fn search(target: &Target, orbits: &Orbits, steps: usize, rng: &mut Pcg64Mcg
         (chosen[orbit], least) = (choice, least.min(error));
         free_at[orbit] = step + 2 + rng.random_range(0..4 + orbits.len() / 16);
         if error == 0 {
-            return Ok((0..target.levels.len()).map(|c| state.rows.iter().map(|row| row[c]).collect()).collect());
+            return Ok((0..target.levels.len())
+                .map(|c| state.rows.iter().map(|row| row[c]).collect())
+                .collect());
         }
     }
     Err(least)

@@ -28,6 +28,12 @@ def amount(value: object, name: str) -> float:
     return float(value)
 
 
+def flag(value: object, name: str) -> bool:
+    if not isinstance(value, (bool, np.bool_)):
+        raise TypeError(f"{name} must be True or False, not {brief(value)}")
+    return bool(value)
+
+
 def ordered(value: object, name: str, of: str) -> Iterable[Any]:
     """Refuse strings and dicts, which iterate by accident, and sets, whose order differs between runs."""
     if isinstance(value, (str, bytes, Mapping, set, frozenset)) or not isinstance(value, Iterable):

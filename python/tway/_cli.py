@@ -52,6 +52,9 @@ def _parser() -> argparse.ArgumentParser:
     add(
         "-t", "--strength", type=int, metavar="N", help="cover the combinations of any N factors (default: 2)"
     )
+    add("--orthogonal", action="store_true", help="hold every tuple equally often, in an orthogonal array")
+    add("--collapse", action="store_true", help="with --orthogonal, give up balance for fewer rows")
+    add("--append", metavar="SUITE", help="with --orthogonal, add the rows of this table at the end")
     add("--include", metavar="SUITE", help="keep the rows of this table, and add what they lack")
     add("--seed", type=int, default=0, metavar="N", help="another seed gives other rows (default: 0)")
     add("--effort", type=float, metavar="X", help="scale the search; 0 only constructs (default: 1)")
@@ -64,20 +67,34 @@ def _parser() -> argparse.ArgumentParser:
 def _generate(options: argparse.Namespace) -> None:
     if options.output is not None:
         encoder_for(options.output)  # A mistyped extension must not cost a long search.
+    _check_method(options)
     model = Model.read(options.model)
-    design = model.covering_array(
-        min(2, len(model.factors)) if options.strength is None else options.strength,
-        include=options.include,
-        max_rows=options.max_rows,
-        seed=options.seed,
-        effort=options.effort,
-        time_limit=options.time_limit,
-    )
+    strength = min(2, len(model.factors)) if options.strength is None else options.strength
+    if options.orthogonal:
+        design = model.orthogonal_array(strength, collapse=options.collapse, append=options.append)
+    else:
+        design = model.covering_array(
+            strength,
+            include=options.include,
+            max_rows=options.max_rows,
+            seed=options.seed,
+            effort=options.effort,
+            time_limit=options.time_limit,
+        )
     if options.output is None:
         _print(to_tsv(model._factors, design.array))
     else:
         design.write(options.output)
     _tell(design.summary())
+
+
+def _check_method(options: argparse.Namespace) -> None:
+    if not options.orthogonal and (options.collapse or options.append is not None):
+        raise ValueError(f"--{'collapse' if options.collapse else 'append'} needs --orthogonal")
+    if options.orthogonal and options.include is not None:
+        raise ValueError("--orthogonal cannot start from the rows of --include. Add them with --append.")
+    if options.orthogonal and options.max_rows is not None:
+        raise ValueError("--orthogonal cannot stop at --max-rows. For fewer rows, try --collapse.")
 
 
 def _print(data: bytes) -> None:

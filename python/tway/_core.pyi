@@ -23,7 +23,11 @@ __all__ = [
     "Conflict",
     "Model",
     "__version__",
+    "array_with_rows",
+    "balance",
+    "list_arrays",
     "nearest",
+    "orthogonal_array",
     "read_casa",
     "read_constraints",
     "read_pict",
@@ -67,6 +71,16 @@ class Model:
 
     def missing(self, rows: _Rows, strength: int, limit: int | None) -> _Rows: ...
     def free_cells(self, rows: _Rows, strength: int) -> NDArray[np.bool_]: ...
+
+def orthogonal_array(
+    levels: Sequence[int], strength: int, collapse: bool, merge: bool
+) -> tuple[_Rows, str, str, bool, int]:
+    """Rows, notation, construction, whether the rows are balanced, a lower bound for balanced arrays."""
+
+def array_with_rows(rows: int, levels: Sequence[int], strength: int) -> _Rows: ...
+def list_arrays(max_rows: int, strength: int) -> list[tuple[int, str]]: ...
+def balance(rows: _Rows, levels: Sequence[int]) -> tuple[int, list[int], tuple[int, int]]:
+    """The strength, one factor more that are not balanced, and their least and greatest tuple counts."""
 
 # The readers take (a name for messages, text) and raise ValueError with that name, the line and a caret.
 _NamedText: TypeAlias = tuple[str, str]

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
@@ -10,9 +13,10 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from tway import _display, _pickles
+from tway import _core, _display, _pickles
 from tway._coverage import Coverage
 from tway._files import FilePath
+from tway._orthogonality import Balance, Orthogonality, measure_balance
 from tway._problem import BLANK, Groups, Quality, Rows
 from tway._tables.frames import to_frame
 from tway._tables.write import write_rows
@@ -22,25 +26,35 @@ if TYPE_CHECKING:
 
     from tway._model import Model
 
+# From this many rows, the summary of an orthogonal array names the smaller choices.
+LARGE = 100
+
 
 class Design:
     """A sequence of rows, each a dict from factor names to levels.
 
-    `Model.covering_array` and `Model.design` make one. A cell that existing rows left open is -1 in
-    `array` and absent from its dict.
+    `Model.covering_array`, `Model.orthogonal_array` and `Model.design` make one. A cell that existing rows
+    left open is -1 in `array` and absent from its dict.
     """
 
     # Pickles name the class by its public path, which never moves.
     __module__ = "tway"
 
     def __init__(
-        self, model: Model, rows: Rows, strength: int, groups: Groups, quality: Quality | None
+        self,
+        model: Model,
+        rows: Rows,
+        strength: int,
+        groups: Groups,
+        quality: Quality | None,
+        orthogonal: Orthogonality | None = None,
     ) -> None:
         self._model = model
         self._rows = rows
         self._strength = strength
         self._groups = groups
         self._known_quality = quality
+        self._orthogonal = orthogonal
 
     @property
     def model(self) -> Model:
@@ -58,13 +72,25 @@ class Design:
         return self._strength
 
     @property
+    def orthogonal(self) -> Orthogonality | None:
+        """The orthogonal array that the rows come from, if `Model.orthogonal_array` made them."""
+        return self._orthogonal
+
+    @property
     def lower_bound(self) -> int:
-        """No complete design has fewer rows, among those that hold any included rows."""
+        """No complete design has fewer rows, among those that hold any included rows.
+
+        For an orthogonal array that is still balanced, it is among the balanced designs.
+        """
+        if self._orthogonal and self._orthogonal.is_balanced:
+            return self._orthogonal.lower_bound
         return self._quality.lower_bound
 
     @property
     def is_minimal(self) -> bool:
         """Whether the design is complete, and proved to have the fewest rows possible."""
+        if self._orthogonal and self._orthogonal.is_balanced:
+            return len(self) == self.lower_bound
         return self._quality.covered == self._quality.total and len(self) == self.lower_bound
 
     @property
@@ -83,8 +109,21 @@ class Design:
         strength = self._strength if strength is None else strength
         return Coverage(self._model._problem, self._rows, strength, partial(to_frame, self._model._factors))
 
+    def balance(self) -> Balance[str]:
+        """Find the strength at which the rows are balanced, and factors that keep it from being higher."""
+        return measure_balance(self._rows, self._model._counts)
+
     def summary(self) -> str:
         """One line, such as "12 rows instead of 108 cover 63 of 63 pairs; minimal"."""
+        if self._orthogonal is None:
+            return self._summary_of_coverage()
+        if self._orthogonal.is_balanced:
+            return self._summary_of_balanced(self._orthogonal.notation)
+        appended = self._orthogonal.appended
+        change = f" and {_display.counted(appended, 'appended row')}" if appended else ""
+        return f"{self._summary_of_coverage()}; from {self._orthogonal.notation}{change}, no longer balanced"
+
+    def _summary_of_coverage(self) -> str:
         _, lower_bound, covered, total, included = self._quality
         noun = "tuple" if self._groups else _display.tuple_noun(self._strength)
         verdict = "minimal" if self.is_minimal else f"a complete design needs at least {lower_bound:,}"
@@ -94,6 +133,24 @@ class Design:
             f"instead of {_display.combinations(self._model._problem.counts)} "
             f"cover{'s' if len(self) == 1 else ''} {covered:,} of {_display.counted(total, noun)}; {verdict}"
         )
+
+    def _summary_of_balanced(self, notation: str) -> str:
+        counts, noun = self._model._problem.counts, _display.tuple_noun(self._strength)
+        verdict = "minimal" if self.is_minimal else f"balance needs at least {self.lower_bound:,}"
+        text = (
+            f"{notation}: {_display.counted(len(self), 'row')} instead of {_display.combinations(counts)}, "
+            f"with balanced {noun}s; {verdict}"
+        )
+        if len(self) >= max(LARGE, 2 * math.prod(sorted(counts)[-self._strength :])):
+            # Advice that is itself too large to work out is left out.
+            with suppress(ValueError):
+                collapsed = _core.orthogonal_array(counts, self._strength, True, True)[0]
+                covering = self._model.covering_array(self._strength, effort=0, progress=False)
+                text += (
+                    f". Without balance, collapse=True needs {len(collapsed):,} rows, "
+                    f"and a covering array at most {min(len(covering), len(collapsed)):,}"
+                )
+        return text
 
     def to_frame(self) -> pd.DataFrame:
         """A pandas data frame whose dtypes keep every level as it is."""
@@ -141,6 +198,7 @@ class Design:
             "rows": self._rows.astype("<i4").tobytes(),
             "strength": self._strength,
             "groups": self._groups,
+            "orthogonal": None if self._orthogonal is None else asdict(self._orthogonal),
             "quality": None if quality is None else {**quality._asdict(), "free": quality.free.tobytes()},
         }
 
@@ -151,7 +209,8 @@ class Design:
         if quality is not None:
             free = np.frombuffer(quality["free"], np.bool_).reshape(rows.shape)
             quality = Quality(**{**quality, "free": free})
-        Design.__init__(self, state["model"], rows, state["strength"], state["groups"], quality)
+        orthogonal = None if state.get("orthogonal") is None else Orthogonality(**state["orthogonal"])
+        Design.__init__(self, state["model"], rows, state["strength"], state["groups"], quality, orthogonal)
 
 
 def _read_only(array: NDArray[Any]) -> NDArray[Any]:

@@ -15,6 +15,7 @@ from tway._errors import listing
 from tway._factors import Factor, Factors
 from tway._files import FilePath
 from tway._model_files import read_model
+from tway._orthogonality import Orthogonality
 from tway._problem import Constraint, Problem, Rows, checked_groups
 from tway._tables.read import Table, read_rows
 
@@ -93,6 +94,39 @@ class Model:
         included = self._rows([] if include is None else include, "include")
         rows, quality = self._problem.cover(strength, higher, included, max_rows, search)
         return Design(self, rows, strength, higher, quality)
+
+    def orthogonal_array(
+        self,
+        strength: int = 2,
+        *,
+        collapse: bool = False,
+        merge: bool = True,
+        append: Table | Design | None = None,
+    ) -> Design:
+        """Build few rows in which the tuples of any `strength` factors all appear equally often.
+
+        Args:
+            strength: From 1 to the number of factors.
+            collapse: Give up balance for fewer rows, cut from an array with more levels.
+            merge: In a collapsed array, join the rows that agree wherever both need a level.
+            append: Rows added at the end. The factors that they leave out are filled in.
+
+        Raises:
+            ModelError: The model has constraints.
+        """
+        strength = self._problem.checked_strength(strength)
+        appended = self._rows([] if append is None else append, "append")
+        built = self._problem.orthogonal(strength, collapse, merge, appended)
+        rows, notation, construction, is_balanced, lower_bound = built
+        quality = None
+        if not is_balanced:
+            rows, quality = self._problem.fill(rows, strength)
+        about = Orthogonality(notation, construction, is_balanced, lower_bound, len(appended), self._counts)
+        return Design(self, rows, strength, [], quality, about)
+
+    @property
+    def _counts(self) -> dict[str, int]:
+        return {factor.name: len(factor.levels) for factor in self._factors}
 
     def design(self, table: Table | Design, strength: int | None = None) -> Design:
         """Take existing rows as they are. They are judged at `strength`: 2, or 1 for a single factor."""

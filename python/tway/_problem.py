@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tway import _core
-from tway._checks import integer, ordered
+from tway._checks import flag, integer, ordered
 from tway._errors import ModelError, listing, warn
 from tway._progress import progress_bar
 from tway._search import Search
@@ -102,6 +102,27 @@ class Problem:
                 f"breaks {self._quote(broken)}"
             ) from None
         return rows, Quality(free, lower_bound, covered, total, len(include))
+
+    def orthogonal(
+        self, strength: int, collapse: object, merge: object, append: Rows
+    ) -> tuple[Rows, str, str, bool, int]:
+        """The rows, then the array's notation and construction, whether they are balanced, and a bound."""
+        if self.constraints:
+            raise ModelError(
+                "an orthogonal array holds every tuple equally often, so it cannot obey "
+                f"{self._quote(range(len(self.constraints)))}\nUse covering_array, which can."
+            )
+        rows, notation, construction, is_balanced, lower_bound = _core.orthogonal_array(
+            self.counts, strength, flag(collapse, "collapse"), flag(merge, "merge")
+        )
+        if len(append):
+            rows, is_balanced = np.concatenate([rows, append]), False
+        return rows, notation, construction, is_balanced, lower_bound
+
+    def fill(self, rows: Rows, strength: int) -> tuple[Rows, Quality]:
+        """Give levels to the blanks of rows that lack no tuple. The bound is for any complete design."""
+        filled, quality = self.cover(strength, [], rows, None, {"effort": 0, "progress": False})
+        return filled, quality._replace(lower_bound=self.core.lower_bound(strength), included=0)
 
     def assess(self, rows: Rows, strength: int) -> Quality:
         total, gains, _ = self.core.coverage(rows, strength)

@@ -6,7 +6,12 @@ use super::{Field, Vector, arc};
 use crate::model::Level;
 
 /// `count` vectors of at most `dimension` coordinates, any `strength` of them independent.
-pub fn independent_vectors(field: &Field, dimension: usize, strength: usize, count: usize) -> Option<Vec<Vector>> {
+pub fn independent_vectors(
+    field: &Field,
+    dimension: usize,
+    strength: usize,
+    count: usize,
+) -> Option<Vec<Vector>> {
     let enough = |vectors: &Vec<Vector>| vectors.len() >= count;
     let mut vectors = (dimension >= strength).then(|| arc(field, strength))?;
     if !enough(&vectors) {
@@ -37,7 +42,10 @@ fn cap(field: &Field, dimension: usize) -> Vec<Vector> {
 /// The points (x, y, x² + xy + cy²), for a form with no zero but the origin: the affine part of an ovoid.
 fn paraboloid(field: &Field) -> Vec<Vector> {
     let form = |x, y, c| field.add(field.mul(x, field.add(x, y)), field.mul(c, field.mul(y, y)));
-    let c = field.elements().find(|&c| field.elements().all(|x| form(x, 1, c) != 0)).expect("x² + x misses a value");
+    let c = field
+        .elements()
+        .find(|&c| field.elements().all(|x| form(x, 1, c) != 0))
+        .expect("x² + x misses a value");
     iproduct!(field.elements(), field.elements()).map(|(x, y)| vec![x, y, form(x, y, c)]).collect()
 }
 
@@ -51,7 +59,8 @@ fn bch(field: &Field, dimension: usize, strength: usize, count: usize) -> Option
     let fits = 1 - first + exponents.len() * degree as usize <= dimension;
     let large = fits.then(|| Field::new(prime.pow(degree)))??;
     let vector = |x: Level| {
-        let powers = exponents.iter().map(|e| if x == 0 { 0 } else { usize::from(large.exp(e * large.log(x))) });
+        let powers =
+            exponents.iter().map(|e| if x == 0 { 0 } else { usize::from(large.exp(e * large.log(x))) });
         let digits = iproduct!(powers, 0..degree).map(|(power, at)| (power / prime.pow(at) % prime) as Level);
         std::iter::repeat_n(1, 1 - first).chain(digits).collect()
     };

@@ -85,7 +85,8 @@ impl Differences {
         // Over two elements, a product is as wide as a stack or wider.
         if rows <= TALLEST_STACK && order > 2 {
             for part in (order..=rows / 2).step_by(order) {
-                options.push((self.width(part, order).min(self.width(rows - part, order)), Recipe::Stack(part)));
+                options
+                    .push((self.width(part, order).min(self.width(rows - part, order)), Recipe::Stack(part)));
             }
         }
         let best = options.into_iter().rev().max_by_key(|option| option.0).expect("the trivial one");
@@ -113,7 +114,8 @@ impl Differences {
             Recipe::Found(found) => found.columns[..count].to_vec(),
             Recipe::Kronecker(part) => {
                 let few = count.min(self.width(rows / part, order));
-                let (fast, slow) = (self.build(part, group, count.div_ceil(few)), self.build(rows / part, group, few));
+                let (fast, slow) =
+                    (self.build(part, group, count.div_ceil(few)), self.build(rows / part, group, few));
                 iproduct!(&fast, &slow).take(count).map(|(fast, slow)| group.sum(slow, fast)).collect()
             }
             Recipe::Stack(part) => {
@@ -121,7 +123,8 @@ impl Differences {
                 top.into_iter().zip(bottom).map(|(top, bottom)| [top, bottom].concat()).collect()
             }
         };
-        let from_first = |column: &Vector| column.iter().zip(&columns[0]).map(|(&a, &b)| group.sub(a, b)).collect();
+        let from_first =
+            |column: &Vector| column.iter().zip(&columns[0]).map(|(&a, &b)| group.sub(a, b)).collect();
         columns.iter().map(from_first).collect()
     }
 
@@ -142,14 +145,21 @@ impl Differences {
     }
 
     /// Up to `sliced_width` columns, for rows that `slice_of` puts in the slices.
-    pub fn build_sliced(&mut self, slice_of: &[Level], slices: usize, group: &Group, count: usize) -> Vec<Vector> {
+    pub fn build_sliced(
+        &mut self,
+        slice_of: &[Level],
+        slices: usize,
+        group: &Group,
+        count: usize,
+    ) -> Vec<Vector> {
         if count == 0 {
             return Vec::new();
         }
         let (rows, spent) = (slice_of.len(), self.slicing(slice_of.len(), slices, group.order).1);
         let (outer, height) = (slices / spent, rows * spent / slices);
         let few = count.min(self.width(outer, group.order));
-        let (slow, fast) = (self.build(outer, group, few), self.build(height, group, spent + count.div_ceil(few)));
+        let (slow, fast) =
+            (self.build(outer, group, few), self.build(height, group, spent + count.div_ceil(few)));
         let own_order = (0..rows).sorted_by_key(|&row| (row / height, fast[spent - 1][row % height]));
         let mut source = vec![0; rows];
         (0..rows).sorted_by_key(|&row| slice_of[row]).zip(own_order).for_each(|(row, own)| source[row] = own);

@@ -8,11 +8,23 @@ use crate::orthogonal;
 type Built<'py> = (Array<'py, i64>, String, String, bool, usize);
 
 fn write(py: Python<'_>, array: orthogonal::Array) -> PyResult<Built<'_>> {
-    Ok((write_rows(py, &array.rows)?, array.notation, array.construction, array.is_balanced, array.lower_bound))
+    Ok((
+        write_rows(py, &array.rows)?,
+        array.notation,
+        array.construction,
+        array.is_balanced,
+        array.lower_bound,
+    ))
 }
 
 #[pyfunction]
-fn orthogonal_array(py: Python<'_>, levels: Vec<usize>, strength: usize, collapse: bool, merge: bool) -> PyResult<Built<'_>> {
+fn orthogonal_array(
+    py: Python<'_>,
+    levels: Vec<usize>,
+    strength: usize,
+    collapse: bool,
+    merge: bool,
+) -> PyResult<Built<'_>> {
     let array = match collapse {
         true => run(py, None, None, |monitor| orthogonal::collapsed(&levels, strength, merge, monitor)),
         false => run(py, Some(1), None, |monitor| orthogonal::orthogonal_array(&levels, strength, monitor)),
@@ -21,7 +33,12 @@ fn orthogonal_array(py: Python<'_>, levels: Vec<usize>, strength: usize, collaps
 }
 
 #[pyfunction]
-fn array_with_rows(py: Python<'_>, rows: usize, levels: Vec<usize>, strength: usize) -> PyResult<Array<'_, i64>> {
+fn array_with_rows(
+    py: Python<'_>,
+    rows: usize,
+    levels: Vec<usize>,
+    strength: usize,
+) -> PyResult<Array<'_, i64>> {
     let array = run(py, Some(1), None, |monitor| orthogonal::with_rows(rows, &levels, strength, monitor))?;
     write_rows(py, &array.rows)
 }
@@ -33,7 +50,10 @@ fn list_arrays(py: Python<'_>, max_rows: usize, strength: usize) -> PyResult<Vec
 }
 
 #[pyfunction]
-fn balance(rows: PyReadonlyArray2<'_, i64>, levels: Vec<usize>) -> PyResult<(usize, Vec<usize>, (usize, usize))> {
+fn balance(
+    rows: PyReadonlyArray2<'_, i64>,
+    levels: Vec<usize>,
+) -> PyResult<(usize, Vec<usize>, (usize, usize))> {
     crate::model::check_levels(&levels)?;
     let (py, rows) = (rows.py(), read_rows(rows, levels.len())?);
     let report = run(py, Some(1), None, |monitor| orthogonal::balance(&rows, &levels, monitor))?;

@@ -34,7 +34,11 @@ pub fn balance(rows: &Rows, levels: &[usize], monitor: &Monitor) -> Result<Balan
             let seen = tuples.filter(|tuple| !tuple.contains(&BLANK)).counts();
             let (least, most) = seen.values().copied().minmax().into_option().unwrap_or((0, 0));
             let is_complete = seen.len() == Levels::of(uneven.iter().map(|&factor| levels[factor])).product();
-            return Ok(Balance { strength: strength - 1, uneven, counts: (if is_complete { least } else { 0 }, most) });
+            return Ok(Balance {
+                strength: strength - 1,
+                uneven,
+                counts: (if is_complete { least } else { 0 }, most),
+            });
         }
     }
     Ok(Balance { strength: levels.len(), uneven: Vec::new(), counts: (0, 0) })
@@ -43,7 +47,8 @@ pub fn balance(rows: &Rows, levels: &[usize], monitor: &Monitor) -> Result<Balan
 /// The cost of `first_uneven` by counting and by bitsets, in about half nanoseconds.
 fn costs(rows: usize, levels: &Levels, strength: usize) -> (f64, f64) {
     let strength = strength.min(levels.factors());
-    let sets = (0..strength).fold(1.0, |sets, taken| sets * (levels.factors() - taken) as f64 / (taken + 1) as f64);
+    let sets =
+        (0..strength).fold(1.0, |sets, taken| sets * (levels.factors() - taken) as f64 / (taken + 1) as f64);
     let words = (rows.div_ceil(64) + 4) as f64;
     (3.0 * sets * (rows + 16) as f64, levels.freedom(strength) as f64 * words)
 }
@@ -54,11 +59,18 @@ pub(super) fn work(rows: usize, levels: &Levels, strength: usize) -> f64 {
 }
 
 /// Up to `strength` factors whose tuples do not all appear equally often.
-pub(super) fn first_uneven(rows: &Rows, levels: &[usize], strength: usize, monitor: &Monitor) -> Option<Vec<usize>> {
+pub(super) fn first_uneven(
+    rows: &Rows,
+    levels: &[usize],
+    strength: usize,
+    monitor: &Monitor,
+) -> Option<Vec<usize>> {
     let factors = (0..levels.len()).filter(|&factor| levels[factor] > 1).collect_vec();
     let column = |&factor: &usize| (levels[factor], rows.iter().map(|row| row[factor]).collect_vec());
     let columns = factors.iter().map(column).collect_vec();
-    if let Some(at) = columns.iter().position(|(count, column)| column.iter().any(|&l| usize::from(l) >= *count)) {
+    if let Some(at) =
+        columns.iter().position(|(count, column)| column.iter().any(|&l| usize::from(l) >= *count))
+    {
         return Some(vec![factors[at]]);
     }
     let (strength, height) = (strength.min(factors.len()), rows.len());
@@ -86,7 +98,8 @@ fn by_counting(
     let mut counts = Vec::new();
     (0..=columns.len() - more).take_while(|_| !monitor.is_cancelled()).find_map(|at| {
         let (count, column) = &columns[at];
-        let (longer, tuples) = (codes.iter().zip(column).map(|(code, &l)| code * count + usize::from(l)), tuples * count);
+        let (longer, tuples) =
+            (codes.iter().zip(column).map(|(code, &l)| code * count + usize::from(l)), tuples * count);
         let found = if !codes.len().is_multiple_of(tuples) {
             Vec::new()
         } else if more > 1 {

@@ -46,7 +46,11 @@ pub(super) fn build(
     let mut flat = vec![0; rows * levels.len()];
     for (factor, &level) in levels.iter().enumerate().filter(|factor| *factor.1 > 1) {
         monitor.check()?;
-        flat[factor..].iter_mut().step_by(levels.len()).zip(pool.take(level)).for_each(|(cell, level)| *cell = level);
+        flat[factor..]
+            .iter_mut()
+            .step_by(levels.len())
+            .zip(pool.take(level))
+            .for_each(|(cell, level)| *cell = level);
     }
     Ok(Rows::from_rows(levels.len(), flat.chunks_exact(levels.len()).sorted_unstable()))
 }
@@ -79,23 +83,32 @@ impl Builder<'_> {
         match &plan.step {
             Step::Factorial(levels) => pool = factorial(levels.each(), rows),
             Step::Cycles(levels) => {
- levels.each().for_each(|level| pool.put(level, (0..level as Level).cycle().take(rows).collect()));
-}
+                levels
+                    .each()
+                    .for_each(|level| pool.put(level, (0..level as Level).cycle().take(rows).collect()));
+            }
             Step::Parity(levels) => {
                 let last = levels.each().last().expect("a factor");
                 pool = factorial(levels.each().take(levels.factors() - 1), rows);
-                let sum = |row: usize| pool.columns().map(|(_, column)| usize::from(column[row])).sum::<usize>();
+                let sum =
+                    |row: usize| pool.columns().map(|(_, column)| usize::from(column[row])).sum::<usize>();
                 pool.put(last, (0..rows).map(|row| (sum(row) % last) as Level).collect());
             }
             &Step::Tower { order, count } => {
-                self.tower(rows, order, &Group::new(order), count).into_iter().for_each(|c| pool.put(order, c));
+                self.tower(rows, order, &Group::new(order), count)
+                    .into_iter()
+                    .for_each(|c| pool.put(order, c));
             }
             Step::Linear { order, factors } => {
                 let field = Field::new(*order).expect("a prime power");
                 for vectors in factors {
                     self.monitor.check()?;
-                    let level = |row: &[Level]| row.iter().fold(0, |level, digit| level * *order as Level + digit);
-                    pool.put(order.pow(vectors.len() as u32), span(&field, vectors).iter().map(level).collect());
+                    let level =
+                        |row: &[Level]| row.iter().fold(0, |level, digit| level * *order as Level + digit);
+                    pool.put(
+                        order.pow(vectors.len() as u32),
+                        span(&field, vectors).iter().map(level).collect(),
+                    );
                 }
             }
             Step::Seed(seed) => seed.columns.iter().for_each(|c| pool.put(level_count(c), c.clone())),
@@ -119,7 +132,9 @@ impl Builder<'_> {
                     let guests = self.pool(&host.plan, host.level)?;
                     for _ in 0..host.count {
                         let column = pool.take(host.level);
-                        pool.put_all(&guests, |guest| column.iter().map(|&row| guest[usize::from(row)]).collect());
+                        pool.put_all(&guests, |guest| {
+                            column.iter().map(|&row| guest[usize::from(row)]).collect()
+                        });
                     }
                 }
             }
@@ -145,7 +160,8 @@ impl Builder<'_> {
         let (group, height) = (Group::new(order), rows / tower_rows);
         let width = count.min(self.differences.width(height, order));
         let most = tower_width(tower_rows, order, self.differences);
-        let tower = self.tower(tower_rows, order, &group, most.min(fused.factors() + count.div_ceil(width.max(1))));
+        let tower =
+            self.tower(tower_rows, order, &group, most.min(fused.factors() + count.div_ceil(width.max(1))));
         let (mut beside, mut pool) = (self.pool(&sum.beside, height)?, Pool::default());
         let (whole, mut partners) = (self.differences.build(height, &group, width), fused.each());
         for column in tower {

@@ -37,7 +37,9 @@ pub(super) fn candidates(
         }
         let Some(plan) = planner.smallest(&with_counts(&raised, &wanted), strength, most) else { continue };
         most = most.min(plan.rows + plan.rows / 5);
-        let raise = |level: &usize| wanted.terms().iter().position(|term| term.0 == *level).map_or(1, |at| raised[at]);
+        let raise = |level: &usize| {
+            wanted.terms().iter().position(|term| term.0 == *level).map_or(1, |at| raised[at])
+        };
         found.push((plan, levels.iter().map(raise).collect_vec()));
     }
     found.retain(|(plan, _)| plan.rows <= most);
@@ -57,13 +59,21 @@ fn ways_to_raise(wanted: &Levels, strength: usize) -> Vec<Vec<usize>> {
     for &(level, _) in wanted.terms() {
         let powers = (level..=MAX_LEVELS).filter(|&level| prime_power(level).is_some()).take(3).collect_vec();
         let longer = ways.iter().flat_map(|way| {
-            let (common, largest) = (way.iter().copied().fold(1, lcm), way.last().copied().unwrap_or(MAX_LEVELS));
+            let (common, largest) =
+                (way.iter().copied().fold(1, lcm), way.last().copied().unwrap_or(MAX_LEVELS));
             let shared = (level..=largest).filter(move |&level| common.is_multiple_of(level)).take(2);
             let choices = powers.iter().copied().chain(shared).chain([level]).chain(way.last().copied());
-            choices.filter(move |&level| level <= largest).unique().map(move |level| [&way[..], &[level]].concat())
+            choices
+                .filter(move |&level| level <= largest)
+                .unique()
+                .map(move |level| [&way[..], &[level]].concat())
         });
-        let cost = |way: &Vec<usize>| (with_counts(way, wanted).lower_bound(strength), way.iter().sum::<usize>());
-        ways = longer.sorted_by_cached_key(cost).take((BEAM * 20 / wanted.terms().len()).clamp(8, BEAM)).collect();
+        let cost =
+            |way: &Vec<usize>| (with_counts(way, wanted).lower_bound(strength), way.iter().sum::<usize>());
+        ways = longer
+            .sorted_by_cached_key(cost)
+            .take((BEAM * 20 / wanted.terms().len()).clamp(8, BEAM))
+            .collect();
     }
     ways
 }
@@ -82,7 +92,8 @@ pub(super) fn collapse(
     };
     let mut names = raised.iter().zip(levels).map(name).collect_vec();
     let rename = |names: &[Vec<Level>]| {
-        let cells = rows.flat().iter().zip(names.iter().cycle()).map(|(&level, names)| names[usize::from(level)]);
+        let cells =
+            rows.flat().iter().zip(names.iter().cycle()).map(|(&level, names)| names[usize::from(level)]);
         Rows::from_flat(rows.width(), cells.collect())
     };
     if !merge || raised == levels {
@@ -113,7 +124,8 @@ fn merged(mut rows: Rows, strength: usize, work: &mut usize) -> Rows {
             kept[row] = false;
         } else if *work < MERGE_WORK {
             *work += rows.len();
-            let agrees = |other: usize| factors.iter().all(|&f| [BLANK, rows[row][f]].contains(&rows[other][f]));
+            let agrees =
+                |other: usize| factors.iter().all(|&f| [BLANK, rows[row][f]].contains(&rows[other][f]));
             if let Some(other) = (0..rows.len()).find(|&other| other != row && kept[other] && agrees(other)) {
                 factors.iter().for_each(|&factor| rows[other][factor] = rows[row][factor]);
                 kept[row] = false;

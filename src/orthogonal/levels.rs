@@ -92,7 +92,8 @@ impl Levels {
                 let mut ways = 1_usize;
                 for taken in 1..=order.min(count) {
                     ways = (ways.saturating_mul(count + 1 - taken) / taken).saturating_mul(level - 1);
-                    by_order[order] = by_order[order].saturating_add(ways.saturating_mul(by_order[order - taken]));
+                    by_order[order] =
+                        by_order[order].saturating_add(ways.saturating_mul(by_order[order - taken]));
                 }
             }
         }

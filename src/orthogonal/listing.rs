@@ -11,7 +11,10 @@ const MAX_ROWS: usize = 256;
 
 /// Each with its rows, in rising order. Full factorials are left out.
 pub fn listing(max_rows: usize, strength: usize, monitor: &Monitor) -> Result<Vec<(usize, Levels)>> {
-    ensure!(strength >= 2, "strength={strength} must be 2 or more: at strength 1 any number of factors fits.");
+    ensure!(
+        strength >= 2,
+        "strength={strength} must be 2 or more: at strength 1 any number of factors fits."
+    );
     ensure!(
         max_rows <= MAX_ROWS,
         "max_rows={max_rows} is over the {MAX_ROWS} that can be listed. Ask orthogonal_array for your levels."
@@ -19,7 +22,8 @@ pub fn listing(max_rows: usize, strength: usize, monitor: &Monitor) -> Result<Ve
     let mut all = Vec::new();
     for rows in 4..=max_rows {
         let planner = Planner::new(Effort { code_work: Effort::QUICK.code_work, ..Effort::FULL }, monitor);
-        let mut lister = Lister { planner, rows, strength, sizes: divisors(rows).split_off(1), found: Vec::new() };
+        let mut lister =
+            Lister { planner, rows, strength, sizes: divisors(rows).split_off(1), found: Vec::new() };
         lister.extend(&Levels::default(), lister.sizes.len());
         all.extend(lister.found.into_iter().map(|levels| (rows, levels)));
     }

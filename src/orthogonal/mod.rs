@@ -66,7 +66,8 @@ pub fn with_rows(rows: usize, levels: &[usize], strength: usize, monitor: &Monit
     let plan = sizes.into_iter().rev().find_map(|size| planner.exactly(size, wanted, strength));
     monitor.check()?;
     let advice = "Use orthogonal_array for the smallest that tway can build.";
-    let plan = plan.ok_or_else(|| Error::Invalid(format!("tway knows no construction of {name}. {advice}")))?;
+    let plan =
+        plan.ok_or_else(|| Error::Invalid(format!("tway knows no construction of {name}. {advice}")))?;
     realize(planner, &plan, rows, levels, strength)
 }
 
@@ -75,7 +76,8 @@ pub fn collapsed(levels: &[usize], strength: usize, merge: bool, monitor: &Monit
     let (wanted, planner) = (&checked(levels, strength)?, &mut Planner::new(Effort::FULL, monitor));
     let tuples = wanted.each().take(strength).fold(1, usize::saturating_mul);
     let mut best: Option<Array> = None;
-    let candidates = (tuples <= most_rows(levels)).then(|| collapse::candidates(planner, levels, strength, most_rows(levels)));
+    let candidates = (tuples <= most_rows(levels))
+        .then(|| collapse::candidates(planner, levels, strength, most_rows(levels)));
     for (plan, raised) in candidates.into_iter().flatten() {
         if best.is_some() && (!merge || plan.rows * levels.len() > 100_000) {
             break;
@@ -90,7 +92,8 @@ pub fn collapsed(levels: &[usize], strength: usize, merge: bool, monitor: &Monit
     let array = best.ok_or_else(|| too_large(levels, tuples, ""))?;
     if !array.is_balanced {
         let model = Model::new(levels.to_vec(), Vec::new(), monitor)?;
-        let report = coverage::coverage(&model, &Requirement::new(&model, strength, &[])?, &array.rows, monitor)?;
+        let report =
+            coverage::coverage(&model, &Requirement::new(&model, strength, &[])?, &array.rows, monitor)?;
         if report.gains.iter().sum::<u64>() != report.total {
             return Err(Error::Internal("the collapsed array misses a tuple".into()));
         }
@@ -99,7 +102,12 @@ pub fn collapsed(levels: &[usize], strength: usize, merge: bool, monitor: &Monit
 }
 
 /// The smallest exact array within `max_rows` that a brief look finds, for a search to start from.
-pub fn smallest_within(levels: &[usize], strength: usize, max_rows: usize, monitor: &Monitor) -> Option<Rows> {
+pub fn smallest_within(
+    levels: &[usize],
+    strength: usize,
+    max_rows: usize,
+    monitor: &Monitor,
+) -> Option<Rows> {
     let (wanted, planner) = (&checked(levels, strength).ok()?, &mut Planner::new(Effort::QUICK, monitor));
     let plan = planner.smallest(wanted, strength, max_rows.min(most_rows(levels)))?;
     realize(planner, &plan, plan.rows, levels, strength).ok().map(|array| array.rows)
@@ -108,7 +116,10 @@ pub fn smallest_within(levels: &[usize], strength: usize, max_rows: usize, monit
 fn checked(levels: &[usize], strength: usize) -> Result<Levels> {
     check_levels(levels)?;
     let factors = levels.len();
-    ensure!((1..=factors).contains(&strength), "strength={strength} must be from 1 to the {factors} factors.");
+    ensure!(
+        (1..=factors).contains(&strength),
+        "strength={strength} must be from 1 to the {factors} factors."
+    );
     Ok(Levels::of(levels.iter().copied()))
 }
 
@@ -130,7 +141,13 @@ fn too_large(levels: &[usize], least: usize, remedy: &str) -> Error {
 }
 
 /// Builds the rows and verifies them.
-fn realize(planner: &mut Planner, plan: &Plan, rows: usize, levels: &[usize], strength: usize) -> Result<Array> {
+fn realize(
+    planner: &mut Planner,
+    plan: &Plan,
+    rows: usize,
+    levels: &[usize],
+    strength: usize,
+) -> Result<Array> {
     let (wanted, monitor) = (Levels::of(levels.iter().copied()), planner.monitor);
     let constant = levels.len() - wanted.factors();
     let constant = if constant > 0 { format!("1^{constant} ") } else { String::new() };

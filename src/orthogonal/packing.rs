@@ -74,7 +74,8 @@ impl<'a> Search<'a> {
         let (mut power, order) = (1, self.field.order());
         while self.chosen.len() < count && self.depth[power] == OPEN && !self.monitor.is_cancelled() {
             self.choose(vec![power], &self.extend(&[0], power));
-            power = self.add(power * order % self.size, self.scale(rest, (power * order / self.size) as Level));
+            power =
+                self.add(power * order % self.size, self.scale(rest, (power * order / self.size) as Level));
         }
     }
 

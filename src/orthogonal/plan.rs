@@ -20,17 +20,32 @@ pub(super) enum Step {
     /// The smallest factor, whose levels divide those of the others, is their sum.
     Parity(Levels),
     /// Columns of strength 2 from a tower of difference matrices.
-    Tower { order: usize, count: usize },
+    Tower {
+        order: usize,
+        count: usize,
+    },
     /// Each factor has some vectors over the field, and a digit of its level for each.
-    Linear { order: usize, factors: Vec<Vec<Vector>> },
+    Linear {
+        order: usize,
+        factors: Vec<Vec<Vector>>,
+    },
     Seed(&'static Stored),
     Sum(Sum),
     /// Every row of one array with every row of the other. A column of each is fused for each pair of levels.
-    Product { parts: [Rc<Plan>; 2], fused: Vec<(usize, usize)> },
+    Product {
+        parts: [Rc<Plan>; 2],
+        fused: Vec<(usize, usize)>,
+    },
     /// The two-level columns of `folded`, complemented in half of the rows of `base`: an odd strength from the
     /// even one below.
-    Foldover { base: Rc<Plan>, folded: Rc<Plan> },
-    Replace { outer: Rc<Plan>, hosts: Vec<Host> },
+    Foldover {
+        base: Rc<Plan>,
+        folded: Rc<Plan>,
+    },
+    Replace {
+        outer: Rc<Plan>,
+        hosts: Vec<Host>,
+    },
 }
 
 /// The Kronecker sum of a tower and a difference matrix, beside an array on the rows of that matrix.
@@ -71,24 +86,35 @@ impl Plan {
             &Step::Tower { order, .. } if order.pow(rows.ilog(order)) == rows => {
                 format!("Rao-Hamming array of {rows} rows over GF({order})")
             }
-            Step::Tower { order: 2, .. } if rows.is_multiple_of(4) => format!("Hadamard array of {rows} rows"),
+            Step::Tower { order: 2, .. } if rows.is_multiple_of(4) => {
+                format!("Hadamard array of {rows} rows")
+            }
             Step::Tower { order, .. } => format!("{rows} rows from difference matrices of {order} levels"),
             Step::Linear { order, .. } => format!("linear code of {rows} rows over GF({order})"),
             Step::Seed(seed) => format!("stored array L{rows}({})", super::seeds::levels(seed)),
             Step::Sum(Sum { order, tower_rows, beside, fused, .. }) => {
                 let merged = fused.map(|level| level * order);
-                let merged = if fused.factors() > 0 { format!(", merged into {merged}") } else { String::new() };
-                format!(
-                    "Kronecker sum of L{tower_rows} and a difference matrix of {} rows and {order} levels, \
-                     beside ({}){merged}",
-                    rows / tower_rows,
-                    beside.describe()
-                )
+                let merged =
+                    if fused.factors() > 0 { format!(", merged into {merged}") } else { String::new() };
+                let (height, beside) = (rows / tower_rows, beside.describe());
+                let tower = format!("L{tower_rows} of {order} levels");
+                if height.is_multiple_of(*order) {
+                    format!(
+                        "Kronecker sum of {tower} and a difference matrix of {height} rows, beside ({beside}){merged}"
+                    )
+                } else {
+                    format!("product of {tower} and ({beside}){merged}")
+                }
             }
-            Step::Product { parts: [a, b], .. } => format!("product of ({}) and ({})", a.describe(), b.describe()),
-            Step::Foldover { base, folded } => format!("foldover of ({}) on ({})", folded.describe(), base.describe()),
+            Step::Product { parts: [a, b], .. } => {
+                format!("product of ({}) and ({})", a.describe(), b.describe())
+            }
+            Step::Foldover { base, folded } => {
+                format!("foldover of ({}) on ({})", folded.describe(), base.describe())
+            }
             Step::Replace { outer, hosts } => {
-                let mut changes = hosts.iter().map(|host| format!("{} levels as {}", host.level, host.guests));
+                let mut changes =
+                    hosts.iter().map(|host| format!("{} levels as {}", host.level, host.guests));
                 format!("{}, with {}", outer.describe(), changes.join(" and "))
             }
         }

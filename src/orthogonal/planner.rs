@@ -131,7 +131,8 @@ impl<'a> Planner<'a> {
     }
 
     fn seed(&mut self, rows: usize, levels: &Levels, strength: usize) -> Option<Rc<Plan>> {
-        let suits = SEEDS.iter().filter(|(seed, _)| seed.label >= strength && rows.is_multiple_of(seed.rows()));
+        let suits =
+            SEEDS.iter().filter(|(seed, _)| seed.label >= strength && rows.is_multiple_of(seed.rows()));
         suits.filter(|(seed, _)| levels.may_fit(seed.rows(), strength)).find_map(|(seed, columns)| {
             let (mut rest, mut hosts) = (levels.clone(), Vec::new());
             for &(level, count) in columns.terms().iter().rev() {
@@ -169,12 +170,15 @@ impl<'a> Planner<'a> {
             let (mut guests, mut plan) = (Levels::default(), None);
             for &(guest, waiting) in rest.terms().iter().filter(|term| level.is_multiple_of(term.0)) {
                 let taken = most(waiting.min(level / (guest - 1)), |count| {
-                    self.fit(level, &guests.with(guest, count), strength).map(|found| plan = Some(found)).is_some()
+                    self.fit(level, &guests.with(guest, count), strength)
+                        .map(|found| plan = Some(found))
+                        .is_some()
                 });
                 guests.add(guest, taken);
             }
             let Some(plan) = plan else { break };
-            let times = guests.terms().iter().map(|term| rest.count(term.0) / term.1).fold(count - used, usize::min);
+            let times =
+                guests.terms().iter().map(|term| rest.count(term.0) / term.1).fold(count - used, usize::min);
             guests.terms().iter().for_each(|term| _ = rest.remove(term.0, term.1 * times));
             hosts.push(Host { level, count: times, guests, plan });
             used += times;

@@ -46,7 +46,8 @@ impl Planner<'_> {
         let factors: Vec<Vec<Vector>> = match formula.flatten() {
             Some(vectors) => vectors.into_iter().map(|vector| vec![vector]).collect(),
             None => {
-                let allowed = self.effort.code_work.min((5 * self.effort.code_work).saturating_sub(self.code_work));
+                let allowed =
+                    self.effort.code_work.min((5 * self.effort.code_work).saturating_sub(self.code_work));
                 let mut search = packing::Search::new(&field, dimension, strength, self.monitor);
                 let found = search.run(ranks, allowed);
                 self.code_work += search.work;
