@@ -26,7 +26,12 @@ pub fn balance(rows: &Rows, levels: &[usize], monitor: &Monitor) -> Result<Balan
     ensure!(!rows.is_empty(), "There are no rows to measure.");
     let in_range = |(&level, &count): (&Level, &usize)| level == BLANK || usize::from(level) < count;
     ensure!(rows.iter().all(|row| row.iter().zip(levels).all(in_range)), "A level is out of range.");
-    for strength in 1..=levels.iter().filter(|&&count| count > 1).count() {
+    // A full factorial takes one count, where climbing to its strength would take one for every set of factors.
+    let all = Levels::of(levels.iter().copied());
+    let is_full = rows.len().is_multiple_of(all.product())
+        && first_uneven(rows, levels, levels.len(), monitor).is_none();
+    monitor.check()?;
+    for strength in 1..=if is_full { 0 } else { all.factors() } {
         let uneven = first_uneven(rows, levels, strength, monitor);
         monitor.check()?;
         if let Some(uneven) = uneven {

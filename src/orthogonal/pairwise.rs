@@ -28,8 +28,9 @@ struct Shape {
 impl Planner<'_> {
     pub(super) fn kronecker_sum(&mut self, rows: usize, levels: &Levels) -> Option<Rc<Plan>> {
         let sizes = divisors(rows);
-        let serves =
-            |order: usize| levels.terms().iter().any(|term| term.0 % order == 0 || order % term.0 == 0);
+        let serves = |order: usize| {
+            levels.terms().iter().any(|term| term.0.is_multiple_of(order) || order.is_multiple_of(term.0))
+        };
         let has_matrices = |order| order == 6 || order <= Field::MAX_ORDER && prime_power(order).is_some();
         let mut orders = sizes.iter().copied().filter(|&s| serves(s) && has_matrices(s)).collect_vec();
         // Columns that are wanted as they are come first, the largest of them leading.
