@@ -4,6 +4,7 @@ import subprocess
 import sys
 import tempfile
 import warnings
+from math import comb
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -63,6 +64,28 @@ def classics(options):
     """unconstrained models that most papers report"""
     names = ["3^4", "3^13", "4^15 3^17 2^29", "4^1 3^39 2^35", "2^100"]
     table(options, [load(options, name) for name in names], 2)
+
+
+def uniform(options):
+    """equal levels beside the world records: up to 50 factors at strength 2 to 4, up to 20 of 5 levels at 5 and 6"""
+    line("t", "factors", "levels", "rows", "record", "ratio", "seconds")
+    results = {}
+    for entry in read_tsv(options.data / "covering/best_known_uniform.tsv"):
+        strength, factors, levels, record = (int(entry[key]) for key in "tkvN")
+        if factors <= 50 if strength <= 4 else (factors <= 20 and levels <= 5):
+            rows, seconds = timed(tway.covering_array, [levels] * factors, strength)
+            # The checker would take hours on the largest, which have only tway's own check.
+            if levels ** (strength - 1) * comb(factors, strength - 1) <= 50_000:
+                options.check.assert_covering(rows, [levels] * factors, strength)
+            line(strength, factors, levels, len(rows), record, len(rows) / record, seconds)
+            results.setdefault("2 to 4" if strength <= 4 else "5 and 6", []).append(
+                (len(rows) / record, seconds)
+            )
+    line("strength", "models", "geometric mean", "at or below", "over 25%", "worst", "slowest")
+    for name, group in results.items():
+        ratios, times = zip(*group, strict=True)
+        counts = sum(ratio <= 1 for ratio in ratios), sum(ratio > 1.25 for ratio in ratios)
+        line(name, len(ratios), f"{geometric_mean(ratios):.3f}", *counts, max(ratios), max(times))
 
 
 def time_to_reach(options, case, strength, size):
@@ -170,5 +193,15 @@ def interfaces(options):
 
 
 if __name__ == "__main__":
-    sections = [pairs, pairs_for_5_seconds, ibm, triples, classics, time_to_size, spike, construction]
+    sections = [
+        pairs,
+        pairs_for_5_seconds,
+        ibm,
+        triples,
+        classics,
+        uniform,
+        time_to_size,
+        spike,
+        construction,
+    ]
     main(__doc__, [*sections, constraints, interfaces], peers=["pict", "fastca", "spike"])

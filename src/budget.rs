@@ -86,7 +86,9 @@ impl<'a> Budget<'a> {
             spent: 0,
             best: (usize::MAX, 0),
             started: Instant::now(),
-            time_limit: self.time_limit.map(|limit| limit.saturating_sub(self.started.elapsed()).mul_f64(share)),
+            time_limit: self
+                .time_limit
+                .map(|limit| limit.saturating_sub(self.started.elapsed()).mul_f64(share)),
             part: Some((start + length * used, length * (1.0 - used) * share)),
             ..*self
         };

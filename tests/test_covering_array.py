@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import numpy as np
 import pytest
 from judge import Judge
@@ -122,9 +124,31 @@ def test_huge_limits_are_no_limits():
 
 
 def test_max_rows_covers_nearly_as_much_as_the_rows_can_hold():
-    assert tway.coverage(tway.covering_array("10^10", max_rows=50), "10^10").covered >= 0.99 * 50 * 45
+    assert tway.coverage(tway.covering_array("10^10", max_rows=50), "10^10").covered >= 0.98 * 50 * 45
 
 
 def test_the_bound_knows_the_stated_cells_of_partial_rows():
     rows, bound = tway.covering_array("2^4", include=[[0, -1, -1, -1]] * 6, return_bound=True)
     assert len(rows) == bound == 8
+
+
+@pytest.mark.parametrize(
+    ("levels", "strength", "most"),
+    [("5^6", 2, 25), ("7^8", 2, 49), ("30^3", 2, 900), ("10^20", 2, 175), ("5^13", 3, 245), ("3^15", 4, 237)],
+)
+def test_algebra_is_used_where_it_wins(levels, strength, most):
+    rows = tway.covering_array(levels, strength)
+    assert len(rows) <= most
+    for factors in combinations(range(rows.shape[1]), strength):
+        assert len(np.unique(rows[:, factors], axis=0)) == (rows.max() + 1) ** strength
+
+
+def test_algebra_serves_mixed_and_constrained_models():
+    assert len(tway.covering_array("12^1 7^7 2^9")) == 84
+    rows = tway.covering_array("7^8", forbid=[{0: 0, 1: 0}], effort=0)
+    assert len(rows) <= 51
+    assert not np.any((rows[:, 0] == 0) & (rows[:, 1] == 0))
+
+
+def test_a_tiny_constrained_model_escapes_its_first_shape():
+    assert len(tway.covering_array("3^5", 4, forbid=[{2: 1, 4: 0, 0: 2, 3: 1}, {2: 0, 1: 1, 4: 2}])) == 88

@@ -18,5 +18,5 @@ pub(crate) use incidence::{Incidence, Stems};
 pub(crate) use order::by_rising_coverage;
 pub(crate) use requirement::Layer;
 pub use requirement::{Group, Requirement};
-pub(crate) use tally::Tally;
+pub(crate) use tally::{Tally, Tuple};
 pub(crate) use walk::Walk;

@@ -21,7 +21,9 @@ pub(super) fn design(job: Job, sketch: Sketch, lower_bound: usize, rng: &mut Pcg
     }
     monitor.check()?;
     let rows = match needed.flat().contains(&BLANK) {
-        true => fill::evenly(Draft::new(model, Sketch { stated: needed.clone(), full }, monitor), rng, monitor),
+        true => {
+            fill::evenly(Draft::new(model, Sketch { stated: needed.clone(), full }, monitor), rng, monitor)
+        }
         false => full,
     };
     monitor.check()?;

@@ -1,6 +1,7 @@
 //! Covering arrays: bound, build, shrink, and a check of the result.
 
 mod bound;
+mod climb;
 mod clique;
 mod construct;
 mod draft;

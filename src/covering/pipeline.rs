@@ -22,7 +22,7 @@ const CHEAP_TUPLES: f64 = 3e6;
 /// Patterns with gaps are completed only up to this many tuples.
 const AFFORDABLE_TUPLES: f64 = 3e8;
 /// Up to here a constrained search is restarted.
-const TINY_TUPLES: f64 = 500.0;
+const TINY_TUPLES: f64 = 1500.0;
 /// The share of the budget after which the core's first result is tried on the whole model.
 const FIRST_TRIAL: f64 = 0.1;
 /// Cliques are sought once the search has run for this long, with as much work again.
@@ -81,8 +81,15 @@ impl<'p, 'a, 'm> Pipeline<'p, 'a, 'm> {
         let greedy = start::complete(self.job, base.clone()).0.full;
         while self.can_improve(&best) {
             site.shuffle_levels(self.rng);
-            let laid = self.smallest_start(&site, site.zero_sum(), 0, usize::MAX).filter(|_| self.rng.random_ratio(3, 4));
-            let mut shrinker = Shrinker::new(self.job, laid.as_ref().map_or(&greedy, |laid| &laid.full), self.budget, self.rng);
+            let laid = self
+                .smallest_start(&site, site.zero_sum(), 0, usize::MAX)
+                .filter(|_| self.rng.random_ratio(3, 4));
+            let mut shrinker = Shrinker::new(
+                self.job,
+                laid.as_ref().map_or(&greedy, |laid| &laid.full),
+                self.budget,
+                self.rng,
+            );
             let end = self.budget.spent() + (self.tuples() * 5000.0) as u64;
             while self.can_improve(shrinker.best()) && self.budget.spent() < end {
                 self.advance(&mut shrinker, 0, 1.0);
@@ -95,7 +102,10 @@ impl<'p, 'a, 'm> Pipeline<'p, 'a, 'm> {
 
     /// It follows a short plain search, whose size rules out most constructions.
     fn search_constructions(&mut self, site: &Site, ceiling: usize) -> Option<Rows> {
-        let shape = site.shapes().next().filter(|_| ceiling > self.lower_bound && site.suits(ceiling) && self.budget.remains())?;
+        let shape = site
+            .shapes()
+            .next()
+            .filter(|_| ceiling > self.lower_bound && site.suits(ceiling) && self.budget.remains())?;
         let patterns = self.budget.within(0.5, |part| construct::searched(shape, ceiling, part, self.rng));
         let start = self.smallest_start(site, patterns, shape.levels, ceiling)?;
         self.budget.improve(start.len());
@@ -136,7 +146,6 @@ impl<'p, 'a, 'm> Pipeline<'p, 'a, 'm> {
             }
             let laid = site.lay(&pattern);
             let start = if is_sure(&pattern) { laid } else { start::complete(self.job, laid).0 };
-            if crate::knob("V", 0.0) > 0.0 { eprintln!("  pattern {}x{} {} -> {} at {:.2}", pattern.rows.len(), pattern.rows.width(), pattern.is_complete, start.len(), self.budget.share()); }
             if start.len() < ceiling {
                 ceiling = start.len();
                 best = Some(start);
@@ -169,7 +178,8 @@ impl<'p, 'a, 'm> Pipeline<'p, 'a, 'm> {
 
     /// Until a design has `goal` rows, this share of the budget is used, or more work looks futile.
     fn run(&mut self, shrinker: &mut Shrinker, goal: usize, share: f64) {
-        while shrinker.best().len() > goal && self.can_improve(shrinker.best()) && self.budget.share() < share {
+        while shrinker.best().len() > goal && self.can_improve(shrinker.best()) && self.budget.share() < share
+        {
             self.advance(shrinker, goal, share);
             self.budget.improve(shrinker.best().len());
             if self.budget.has_stalled() || (shrinker.is_adrift() && self.budget.has_idled(0.04)) {
@@ -190,11 +200,11 @@ impl<'p, 'a, 'm> Pipeline<'p, 'a, 'm> {
 
     /// The factors with over half the levels of the t-th largest, unless they are most of the model.
     fn core_size(&self) -> Option<usize> {
-        let (cells, layers) = (self.job.model.cells(), &self.job.requirement.layers);
-        let [layer] = &layers[..] else { return None };
-        let pivot = cells.levels()[cells.order()[layer.strength - 1]];
-        let count = cells.levels().iter().filter(|&&levels| 2 * levels > pivot).count();
-        (layer.strength > 1 && 2 * count <= cells.levels().len()).then_some(count)
+        let [layer] = &self.job.requirement.layers[..] else { return None };
+        let levels = |&factor: &usize| self.job.model.cells().levels()[factor];
+        let pivot = levels(&layer.factors[layer.strength - 1]);
+        let count = layer.factors.iter().filter(|factor| 2 * levels(factor) > pivot).count();
+        (layer.strength > 1 && 2 * count <= layer.factors.len()).then_some(count)
     }
 
     fn shrink_by_core(&mut self, site: &Site, mut best: Rows, size: usize) -> Rows {
@@ -206,7 +216,9 @@ impl<'p, 'a, 'm> Pipeline<'p, 'a, 'm> {
             while self.can_improve(core.best()) && self.budget.share() < trial {
                 self.advance(&mut core, 0, trial);
             }
-            if trial == first_trial && let Some(rows) = self.search_constructions(site, core.best().len()) {
+            if trial == first_trial
+                && let Some(rows) = self.search_constructions(site, core.best().len())
+            {
                 return rows;
             }
             if core.best().len() >= best.len() {
@@ -225,7 +237,7 @@ impl<'p, 'a, 'm> Pipeline<'p, 'a, 'm> {
     fn widen(&mut self, core: &Rows, size: usize) -> Rows {
         let mut stated = core.clone();
         for row in 0..core.len() {
-            for &factor in &self.job.model.cells().order()[size..] {
+            for &factor in &self.job.requirement.layers[0].factors[size..] {
                 stated[row][factor] = self.job.pinned(row).get(factor).copied().unwrap_or(BLANK);
             }
         }

@@ -32,7 +32,8 @@ impl<'a> Site<'a> {
     pub fn new(job: Job<'a>, base: &'a Sketch) -> Self {
         let rows = |layer: &&Layer| size::expected_rows(job.model, layer) as u64;
         let layer = job.requirement.layers.iter().max_by_key(rows).expect("there is a layer");
-        let levels = |factor| job.model.possible(factor).map(|cell| job.model.cells().split(cell).1).collect_vec();
+        let levels =
+            |factor| job.model.possible(factor).map(|cell| job.model.cells().split(cell).1).collect_vec();
         let columns = layer.factors.iter().map(|&factor| (factor, levels(factor)));
         let columns = columns.sorted_by_key(|(_, levels)| !levels.len()).collect();
         Self { job, base, layer, columns }
@@ -63,7 +64,9 @@ impl<'a> Site<'a> {
         let (strength, pivot) = (self.layer.strength, self.columns[self.layer.strength - 1].1.len());
         let factors = self.large_factors();
         let levels = [self.columns[0].1.len(), pivot].into_iter().dedup();
-        levels.map(move |levels| Shape { strength, factors, levels }).filter(move |_| pivot > 1 && strength > 1 && factors > strength)
+        levels
+            .map(move |levels| Shape { strength, factors, levels })
+            .filter(move |_| pivot > 1 && strength > 1 && factors > strength)
     }
 
     /// Every combination of the t largest factors, and their sum for one more. No design has fewer rows.
@@ -76,15 +79,19 @@ impl<'a> Site<'a> {
             row.truncate(width);
             row
         };
-        let product = self.columns[..strength].iter().map(|(_, levels)| 0..levels.len() as Level).multi_cartesian_product();
+        let product = self.columns[..strength]
+            .iter()
+            .map(|(_, levels)| 0..levels.len() as Level)
+            .multi_cartesian_product();
         let is_free = || !self.job.model.has_constraints() || self.columns.len() == strength + 1;
-        (is_enough && self.base.len() == 0 && is_free()).then(|| Pattern { rows: Rows::from_rows(width, product.map(row)), is_complete: true })
+        (is_enough && self.base.len() == 0 && is_free())
+            .then(|| Pattern { rows: Rows::from_rows(width, product.map(row)), is_complete: true })
     }
 
     /// Whether the pattern needs no completion, if it has this many levels.
     pub fn is_served_by(&self, pattern: &Pattern, levels: usize) -> bool {
         pattern.is_complete
-            && pattern.rows.width() == self.job.model.factor_count()
+            && pattern.rows.width() == self.columns.len()
             && self.job.requirement.layers.len() == 1
             && !self.job.model.has_constraints()
             && self.columns[0].1.len() <= levels

@@ -66,6 +66,11 @@ impl<'a> Oracle<'a> {
         &self.changes
     }
 
+    /// The cells that those replaced.
+    pub fn replaced(&self) -> &[Cell] {
+        &self.replaced
+    }
+
     /// Takes back the last fit.
     pub fn undo(&self, row: &mut [Level]) {
         self.model.cells.write(&self.replaced, row);

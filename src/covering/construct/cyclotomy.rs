@@ -14,12 +14,23 @@ const MAX_MISSED: f64 = 0.13;
 
 pub(super) fn patterns(shape: Shape, ceiling: usize, budget: &mut Budget) -> Vec<Pattern> {
     let is_prime = |&number: &usize| prime_power(number).is_some_and(|(_, exponent)| exponent == 1);
-    let primes = (shape.factors - 1..ceiling.min(Field::MAX_ORDER)).filter(|prime| prime % shape.levels == 1).filter(is_prime);
-    let symmetry = |(factors, cycle)| Symmetry { shape: Shape { factors, ..shape }, cycle, fixed: 0, starters: 1, has_constants: cycle > 1 };
+    let primes = (shape.factors - 1..ceiling.min(Field::MAX_ORDER))
+        .filter(|prime| prime % shape.levels == 1)
+        .filter(is_prime);
+    let symmetry = |(factors, cycle)| Symmetry {
+        shape: Shape { factors, ..shape },
+        cycle,
+        fixed: 0,
+        starters: 1,
+        has_constants: cycle > 1,
+    };
     let is_promising = |&(prime, cycle): &(usize, usize)| {
         prime * cycle < ceiling && (1.0 - 1.0 / shape.least_rows()).powi((prime * cycle) as i32) <= MAX_MISSED
     };
-    let plans = primes.cartesian_product([1, shape.levels]).filter(is_promising).sorted_by_key(|(prime, cycle)| prime * cycle);
+    let plans = primes
+        .cartesian_product([1, shape.levels])
+        .filter(is_promising)
+        .sorted_by_key(|(prime, cycle)| prime * cycle);
     let work = binomial(shape.factors, shape.strength) * shape.least_rows();
     let affordable = (budget.left() as f64 / 4.0 / work).min(12.0) as usize;
     let pattern = |symmetry| Pattern { rows: array(symmetry, shape.factors), is_complete: false };
@@ -33,7 +44,9 @@ fn array(symmetry: Symmetry, factors: usize) -> Rows {
     let mut rows = symmetry.develop(&[field.elements().map(class).collect()], factors);
     if factors > prime {
         // One more column tells how far the symbols were turned, as in a Hadamard matrix and its complement.
-        (0..rows.len()).for_each(|row| rows[row][prime] = ((row + usize::from(row < prime * symmetry.cycle)) % levels) as Level);
+        (0..rows.len()).for_each(|row| {
+            rows[row][prime] = ((row + usize::from(row < prime * symmetry.cycle)) % levels) as Level
+        });
     }
     rows
 }

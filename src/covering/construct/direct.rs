@@ -4,14 +4,22 @@ use itertools::Itertools;
 
 use super::{Pattern, Shape};
 use crate::algebra::{self, Field, Vector};
+use crate::budget::Monitor;
 use crate::covering::bound::two_level_pairwise_rows;
 use crate::model::{BLANK, Level, Rows};
+use crate::orthogonal;
 
-pub(super) fn patterns(shape: Shape, ceiling: usize) -> Vec<Pattern> {
+pub(super) fn patterns(shape: Shape, ceiling: usize, monitor: &Monitor) -> Vec<Pattern> {
     if (shape.strength, shape.levels) == (2, 2) {
         return vec![Pattern::complete(two_level_pairs(shape.factors))];
     }
     let mut patterns = Vec::new();
+    if algebra::prime_power(shape.levels).is_none() && shape.least_rows() < ceiling as f64 {
+        let levels = vec![shape.levels; shape.factors];
+        let exact =
+            orthogonal::smallest_within(&levels, shape.strength, shape.least_rows() as usize, monitor);
+        patterns.extend(exact.map(Pattern::complete));
+    }
     for (index, field) in shape.fields(ceiling).enumerate() {
         let columns = algebra::arc(&field, shape.strength);
         if columns.len() >= shape.factors {
@@ -47,7 +55,8 @@ fn projection(shape: Shape, field: &Field) -> Pattern {
     let array = algebra::span(field, &algebra::arc(field, 2));
     let surplus = field.order() - shape.levels;
     let widened = array.iter().map(|row| {
-        let places = (0..).map(|symbol| row[..shape.levels].iter().positions(move |&own| own == symbol).exactly_one());
+        let places =
+            (0..).map(|symbol| row[..shape.levels].iter().positions(move |&own| own == symbol).exactly_one());
         let places = places.map(|place| place.map_or(BLANK, |column| (column + surplus) as Level));
         row.iter().copied().chain(places).take(shape.factors).collect_vec()
     });
@@ -66,7 +75,8 @@ fn product(shape: Shape, field: &Field, ceiling: usize) -> Option<Pattern> {
     let affine = (0..count).map(|_| 0..order).multi_cartesian_product();
     let choices = affine.chain((0..order).flat_map(|other| [vec![other, order], vec![order, other]]));
     let choices = choices.take(shape.factors).collect_vec();
-    let family = (0..count as usize).map(|array| choices.iter().map(|choice| line[choice[array]].clone()).collect());
+    let family =
+        (0..count as usize).map(|array| choices.iter().map(|choice| line[choice[array]].clone()).collect());
     Some(Pattern::complete(shape.fuse(&stack_sharing_constants(field, family), order)))
 }
 

@@ -9,7 +9,12 @@ use crate::covering::pipeline::ingredient;
 use crate::model::{Level, Rows};
 
 /// Two copies of a strength-3 array side by side, then a pairwise array beside each of its shifts.
-pub(super) fn pattern(shape: Shape, ceiling: usize, budget: &mut Budget, rng: &mut Pcg64Mcg) -> Option<Pattern> {
+pub(super) fn pattern(
+    shape: Shape,
+    ceiling: usize,
+    budget: &mut Budget,
+    rng: &mut Pcg64Mcg,
+) -> Option<Pattern> {
     let half = Shape { factors: shape.factors.div_ceil(2), ..shape };
     let (shifts, least) = (shape.levels - 1, shape.least_rows() as usize);
     if shape.strength != 3 || half.factors < 3 || 2 * least - least / shape.levels >= ceiling {
@@ -26,5 +31,8 @@ pub(super) fn pattern(shape: Shape, ceiling: usize, budget: &mut Budget, rng: &m
         row.iter().copied().chain(shifted).take(shape.factors).collect_vec()
     };
     let shifted = (1..=shifts).flat_map(|shift| pairs.iter().map(move |row| beside(row, shift)));
-    Some(Pattern::complete(Rows::from_rows(shape.factors, triples.iter().map(|row| beside(row, 0)).chain(shifted))))
+    Some(Pattern::complete(Rows::from_rows(
+        shape.factors,
+        triples.iter().map(|row| beside(row, 0)).chain(shifted),
+    )))
 }

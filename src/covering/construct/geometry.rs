@@ -33,7 +33,10 @@ impl Geometry {
             let (mut tails, mut end) = (vec![0], points.len());
             for (lead, &coordinate) in point.iter().enumerate().rev() {
                 let (start, zero) = (end - tails.len(), field.neg(coordinate));
-                line[start..end].iter_mut().zip(&tails).for_each(|(byte, &tail)| *byte = u8::from(tail == zero));
+                line[start..end]
+                    .iter_mut()
+                    .zip(&tails)
+                    .for_each(|(byte, &tail)| *byte = u8::from(tail == zero));
                 let steps = field.elements().filter(|_| lead > 0).map(|scale| field.mul(scale, coordinate));
                 tails = steps.cartesian_product(&tails).map(|(step, &tail)| field.add(step, tail)).collect();
                 end = start;
@@ -59,7 +62,9 @@ impl Geometry {
     }
 
     pub fn point(&self, vector: &[Level]) -> Point {
-        let Some(lead) = vector.iter().position(|&coordinate| coordinate != 0) else { return self.degenerate() };
+        let Some(lead) = vector.iter().position(|&coordinate| coordinate != 0) else {
+            return self.degenerate();
+        };
         let (order, scale) = (self.field.order(), self.field.inverse(vector[lead]));
         let (mut number, mut from_here) = (0, 1);
         for &coordinate in &vector[lead + 1..] {
@@ -80,7 +85,8 @@ impl Geometry {
             if pivot.is_none() && product != 0 {
                 pivot = Some((vector, field.neg(field.inverse(product))));
             } else if let Some(output) = outputs.next() {
-                let (pivot, scale) = pivot.map_or((vector, 0), |(pivot, scale)| (pivot, field.mul(scale, product)));
+                let (pivot, scale) =
+                    pivot.map_or((vector, 0), |(pivot, scale)| (pivot, field.mul(scale, product)));
                 for ((output, &own), &other) in output.iter_mut().zip(vector).zip(pivot) {
                     *output = field.add(own, field.mul(scale, other));
                 }

@@ -10,5 +10,8 @@ pub(super) fn choose(costs: &[i16], odds: u32, rng: &mut Pcg64Mcg) -> usize {
     let weights = [odds.pow(3), odds.pow(2), odds, 1, 0].map(u64::from);
     let weight = |&cost: &i16| weights[usize::from(cost.abs_diff(least)).min(4)];
     let mut left = rng.random_range(0..costs.iter().map(weight).sum::<u64>());
-    costs.iter().position(|cost| left.checked_sub(weight(cost)).map(|rest| left = rest).is_none()).unwrap_or(0)
+    costs
+        .iter()
+        .position(|cost| left.checked_sub(weight(cost)).map(|rest| left = rest).is_none())
+        .unwrap_or(0)
 }

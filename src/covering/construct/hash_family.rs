@@ -45,12 +45,19 @@ impl Plan {
             false => Geometry::size(shape.levels, rank) / Geometry::size(shape.levels, shape.strength),
         };
         let dependent = 1.0 - (1..shape.strength).map(|rank| 1.0 - share_of_flat(rank)).product::<f64>();
-        let bits = (shape.least_rows() as u128).ilog2() as usize * (shape.strength - 1) * self.rows * shape.factors;
-        binomial(shape.factors, shape.strength) * dependent.powi(self.rows as i32) * shape.strength as f64 / bits as f64
+        let bits =
+            (shape.least_rows() as u128).ilog2() as usize * (shape.strength - 1) * self.rows * shape.factors;
+        binomial(shape.factors, shape.strength) * dependent.powi(self.rows as i32) * shape.strength as f64
+            / bits as f64
     }
 }
 
-pub(super) fn patterns(shape: Shape, ceiling: usize, budget: &mut Budget, rng: &mut Pcg64Mcg) -> Vec<Pattern> {
+pub(super) fn patterns(
+    shape: Shape,
+    ceiling: usize,
+    budget: &mut Budget,
+    rng: &mut Pcg64Mcg,
+) -> Vec<Pattern> {
     let Some(field) = shape.fields(ceiling / 2 + shape.levels).next() else { return Vec::new() };
     let over_field = Shape { levels: field.order(), ..shape };
     if shape.strength < 3
@@ -61,7 +68,9 @@ pub(super) fn patterns(shape: Shape, ceiling: usize, budget: &mut Budget, rng: &
     }
     let plans = (2..=MAX_ROWS).flat_map(|rows| [true, false].map(|is_affine| Plan { rows, is_affine }));
     let mut plans = plans.filter(|plan| plan.size(over_field) < ceiling as f64).collect_vec();
-    plans.truncate(plans.iter().position(|plan| plan.load(over_field) <= EASY_LOAD).map_or(usize::MAX, |at| at + 1));
+    plans.truncate(
+        plans.iter().position(|plan| plan.load(over_field) <= EASY_LOAD).map_or(usize::MAX, |at| at + 1),
+    );
     plans.retain(|plan| plan.load(over_field) <= HOPELESS_LOAD || (plan.rows, plan.is_affine) == (2, false));
     if plans.is_empty() {
         return Vec::new();
@@ -85,10 +94,17 @@ pub(super) fn patterns(shape: Shape, ceiling: usize, budget: &mut Budget, rng: &
 }
 
 /// The search that left the fewest sets uncovered.
-fn attempt<'a>(geometry: &'a Geometry, shape: Shape, plan: Plan, budget: &mut Budget, rng: &mut Pcg64Mcg) -> HashSearch<'a> {
+fn attempt<'a>(
+    geometry: &'a Geometry,
+    shape: Shape,
+    plan: Plan,
+    budget: &mut Budget,
+    rng: &mut Pcg64Mcg,
+) -> HashSearch<'a> {
     let choices = if plan.is_affine { geometry.affine() } else { geometry.points.len() };
     let random = |rng: &mut Pcg64Mcg| {
-        let family = (0..plan.rows).map(|_| (0..shape.factors).map(|_| rng.random_range(0..choices as Point)).collect());
+        let family = (0..plan.rows)
+            .map(|_| (0..shape.factors).map(|_| rng.random_range(0..choices as Point)).collect());
         HashSearch::new(geometry, family.collect(), choices, rng.random())
     };
     let first = (plan.rows == 2 && !plan.is_affine).then(|| from_shift_registers(geometry, shape)).flatten();
@@ -119,7 +135,9 @@ fn attempt<'a>(geometry: &'a Geometry, shape: Shape, plan: Plan, budget: &mut Bu
             budget.spend(work);
             steps += round;
             round = if work < 2_000_000 { 2 * round } else { round };
-            if let Some(found) = results.into_iter().filter_map(|result| result.1).min_by_key(|s| s.uncovered.len()) {
+            if let Some(found) =
+                results.into_iter().filter_map(|result| result.1).min_by_key(|s| s.uncovered.len())
+            {
                 best = found;
             }
         }
@@ -134,18 +152,25 @@ fn from_shift_registers(geometry: &Geometry, shape: Shape) -> Option<HashSearch<
     let periods = (shape.factors..=count).filter(|&period| count.is_multiple_of(period));
     let paces = match shape.strength {
         3 => periods.map(|period| (period, period - 1)).next_back().into_iter().collect_vec(),
-        _ => periods.take_while(|&period| period <= 2 * shape.factors).flat_map(|p| (2..p).map(move |c| (p, c))).collect(),
+        _ => periods
+            .take_while(|&period| period <= 2 * shape.factors)
+            .flat_map(|p| (2..p).map(move |c| (p, c)))
+            .collect(),
     };
     let affordable = (2e7 / binomial(shape.factors, shape.strength)) as usize + 1;
     let search = |(period, pace): (usize, usize)| {
-        let row = |pace: usize| (0..shape.factors).map(|column| cycle[column * pace % period * (count / period)]).collect();
+        let row = |pace: usize| {
+            (0..shape.factors).map(|column| cycle[column * pace % period * (count / period)]).collect()
+        };
         HashSearch::new(geometry, vec![row(1), row(pace)], count, 0)
     };
     paces.into_iter().take(affordable).map(search).min_by_key(|search| search.uncovered.len())
 }
 
 fn expand(geometry: &Geometry, plan: Plan, family: &[Vec<Point>]) -> Rows {
-    let vectors = |points: &Vec<Point>| points.iter().map(|&point| geometry.points[usize::from(point)].clone()).collect_vec();
+    let vectors = |points: &Vec<Point>| {
+        points.iter().map(|&point| geometry.points[usize::from(point)].clone()).collect_vec()
+    };
     if plan.is_affine {
         return stack_sharing_constants(&geometry.field, family.iter().map(vectors));
     }

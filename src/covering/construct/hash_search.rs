@@ -6,8 +6,8 @@
 use fearless_simd::{Simd, dispatch};
 use fearless_simd_macros::simd;
 use itertools::Itertools;
-use rand::seq::IndexedRandom;
 use rand::SeedableRng;
+use rand::seq::IndexedRandom;
 use rand_pcg::Pcg64Mcg;
 use smallvec::SmallVec;
 
@@ -98,9 +98,13 @@ impl<'a> HashSearch<'a> {
         from: usize,
     ) {
         let (basis, deeper) = bases.split_at_mut(vectors * self.geometry.dimension);
-        let pass = |ranks: &[Vec<usize>], (size, index): (usize, usize), column: usize| (size + 1, index + ranks[size][column]);
+        let pass = |ranks: &[Vec<usize>], (size, index): (usize, usize), column: usize| {
+            (size + 1, index + ranks[size][column])
+        };
         if vectors == 1 {
-            let place = through.filter(|&column| column >= from).map_or(place, |column| pass(&self.ranks, place, column));
+            let place = through
+                .filter(|&column| column >= from)
+                .map_or(place, |column| pass(&self.ranks, place, column));
             self.normals[row][place.1] = self.geometry.point(basis);
             self.work += 8 * self.geometry.dimension as u64;
             return;
@@ -140,7 +144,9 @@ impl<'a> HashSearch<'a> {
     /// Adds the critical sets that no row covers, given whether a change `is_saved` or lost each.
     fn list_uncovered(&mut self, column: usize, is_changed: impl Fn(&Self, usize) -> bool) {
         for &set in &self.critical {
-            if (self.covers[set] == 0) != is_changed(self, set) && !self.members(set).contains(&(column as u16)) {
+            if (self.covers[set] == 0) != is_changed(self, set)
+                && !self.members(set).contains(&(column as u16))
+            {
                 self.uncovered.push(self.members(set).iter().copied().chain([column as u16]).collect());
             }
         }

@@ -12,6 +12,8 @@ mod hash_family;
 mod hash_search;
 mod starter;
 mod starter_search;
+#[cfg(test)]
+mod tests;
 
 use itertools::Itertools;
 use rand_pcg::Pcg64Mcg;
@@ -42,9 +44,15 @@ impl Shape {
     /// Blanks the symbols of a larger alphabet that are not levels. They are the lowest, since whole rows hold 0.
     fn fuse(self, rows: &Rows, symbols: usize) -> Rows {
         let surplus = (symbols - self.levels) as Level;
-        let level = |&symbol: &Level| if symbol == BLANK { BLANK } else { symbol.checked_sub(surplus).unwrap_or(BLANK) };
-        let is_useful = |row: &Vec<Level>| row.iter().filter(|&&level| level != BLANK).count() >= self.strength;
-        Rows::from_rows(rows.width(), rows.iter().map(|row| row.iter().map(level).collect_vec()).filter(is_useful))
+        let level = |&symbol: &Level| {
+            if symbol == BLANK { BLANK } else { symbol.checked_sub(surplus).unwrap_or(BLANK) }
+        };
+        let is_useful =
+            |row: &Vec<Level>| row.iter().filter(|&&level| level != BLANK).count() >= self.strength;
+        Rows::from_rows(
+            rows.width(),
+            rows.iter().map(|row| row.iter().map(level).collect_vec()).filter(is_useful),
+        )
     }
 }
 
@@ -67,7 +75,7 @@ fn binomial(count: usize, size: usize) -> f64 {
 
 /// Patterns with fewer rows than `ceiling` that cost less to find than a greedy design.
 pub(super) fn quick(shape: Shape, ceiling: usize, budget: &mut Budget, rng: &mut Pcg64Mcg) -> Vec<Pattern> {
-    let mut patterns = direct::patterns(shape, ceiling);
+    let mut patterns = direct::patterns(shape, ceiling, budget.monitor());
     let ceiling = lowered(ceiling, shape, &patterns);
     patterns.extend(hash_family::patterns(shape, ceiling, budget, rng));
     let ceiling = lowered(ceiling, shape, &patterns);
@@ -76,7 +84,12 @@ pub(super) fn quick(shape: Shape, ceiling: usize, budget: &mut Budget, rng: &mut
 }
 
 /// Patterns with fewer rows than `ceiling`, which should be what plain search has reached.
-pub(super) fn searched(shape: Shape, ceiling: usize, budget: &mut Budget, rng: &mut Pcg64Mcg) -> Vec<Pattern> {
+pub(super) fn searched(
+    shape: Shape,
+    ceiling: usize,
+    budget: &mut Budget,
+    rng: &mut Pcg64Mcg,
+) -> Vec<Pattern> {
     let mut patterns = cyclotomy::patterns(shape, ceiling, budget);
     let ceiling = lowered(ceiling, shape, &patterns);
     patterns.extend(starter::pattern(shape, ceiling, budget, rng));
@@ -84,6 +97,7 @@ pub(super) fn searched(shape: Shape, ceiling: usize, budget: &mut Budget, rng: &
 }
 
 fn lowered(ceiling: usize, shape: Shape, patterns: &[Pattern]) -> usize {
-    let whole = patterns.iter().filter(|pattern| pattern.is_complete && pattern.rows.width() == shape.factors);
+    let whole =
+        patterns.iter().filter(|pattern| pattern.is_complete && pattern.rows.width() == shape.factors);
     whole.map(|pattern| pattern.rows.len()).fold(ceiling, usize::min)
 }

@@ -56,12 +56,19 @@ impl Symmetry {
     fn load(self) -> f64 {
         let Shape { strength, factors, levels } = self.shape;
         let extra = self.fixed.pow(strength as u32) + usize::from(self.has_constants) * self.turning();
-        let (orbits, cells) = ((self.shape.least_rows() - extra as f64) / self.cycle as f64, self.starters * factors);
+        let (orbits, cells) =
+            ((self.shape.least_rows() - extra as f64) / self.cycle as f64, self.starters * factors);
         let missed = (1.0 - self.cycle as f64 / self.shape.least_rows()).powi(cells as i32);
         let bits = (cells * levels.pow(4).ilog2() as usize) as f64 / 4.0;
         let load = binomial(factors, strength) / factors as f64 * orbits * missed / bits;
         // Small spaces are searched through quickly, and hold lucky solutions far beyond the usual load.
-        if orbits >= cells as f64 { f64::INFINITY } else if bits <= 40.0 { load / 4.0 } else { load }
+        if orbits >= cells as f64 {
+            f64::INFINITY
+        } else if bits <= 40.0 {
+            load / 4.0
+        } else {
+            load
+        }
     }
 
     /// Every image of the starters, cut to the first factors.
@@ -70,12 +77,18 @@ impl Symmetry {
         let image = |(starter, shift, turn): (&Vec<Level>, usize, usize)| {
             (0..factors).map(|column| self.turn(starter[(column + shift) % period], turn)).collect_vec()
         };
-        let constants = (0..self.turning() as Level).filter(|_| self.has_constants).map(|symbol| vec![symbol; factors]);
+        let constants =
+            (0..self.turning() as Level).filter(|_| self.has_constants).map(|symbol| vec![symbol; factors]);
         Rows::from_rows(factors, iproduct!(starters, 0..period, 0..self.cycle).map(image).chain(constants))
     }
 }
 
-pub(super) fn pattern(shape: Shape, ceiling: usize, budget: &mut Budget, rng: &mut Pcg64Mcg) -> Option<Pattern> {
+pub(super) fn pattern(
+    shape: Shape,
+    ceiling: usize,
+    budget: &mut Budget,
+    rng: &mut Pcg64Mcg,
+) -> Option<Pattern> {
     let mut symmetries = plausible(shape, ceiling);
     let most_fixed = symmetries.iter().map(|symmetry| symmetry.fixed).max()?;
     let rest = |levels| match levels {
@@ -105,9 +118,16 @@ pub(super) fn pattern(shape: Shape, ceiling: usize, budget: &mut Budget, rng: &m
 fn plausible(shape: Shape, ceiling: usize) -> Vec<Symmetry> {
     let most_fixed = if shape.strength == 2 { MAX_FIXED } else { 1 }.min(shape.levels - 2);
     let periods = (shape.factors..shape.factors + 4).map(|factors| Shape { factors, ..shape });
-    let periods = periods.filter(|shape| binomial(shape.factors, shape.strength - 1) * shape.least_rows() <= MAX_TABLE);
+    let periods =
+        periods.filter(|shape| binomial(shape.factors, shape.strength - 1) * shape.least_rows() <= MAX_TABLE);
     iproduct!(periods, 1..=shape.levels, 0..=most_fixed, 1..=MAX_STARTERS, [true, false])
-        .map(|(shape, cycle, fixed, starters, has_constants)| Symmetry { shape, cycle, fixed, starters, has_constants })
+        .map(|(shape, cycle, fixed, starters, has_constants)| Symmetry {
+            shape,
+            cycle,
+            fixed,
+            starters,
+            has_constants,
+        })
         .filter(|s| s.turning().is_multiple_of(s.cycle) && (s.cycle > 1 || s.fixed == 0))
         .filter(|s| s.size() + s.fixed.pow(shape.strength as u32) < ceiling && s.load() <= HOPELESS_LOAD)
         .sorted_by(|a, b| a.load().total_cmp(&b.load()))
@@ -115,8 +135,13 @@ fn plausible(shape: Shape, ceiling: usize) -> Vec<Symmetry> {
 }
 
 /// Runs searches in ever longer rounds, dropping the furthest from success, until one succeeds.
-fn race(entrants: Vec<(Symmetry, u64)>, size: impl Fn(&Symmetry) -> usize, budget: &mut Budget) -> Option<StarterSearch> {
-    let mut searches: Vec<_> = entrants.into_par_iter().map(|(symmetry, seed)| StarterSearch::new(symmetry, seed)).collect();
+fn race(
+    entrants: Vec<(Symmetry, u64)>,
+    size: impl Fn(&Symmetry) -> usize,
+    budget: &mut Budget,
+) -> Option<StarterSearch> {
+    let mut searches: Vec<_> =
+        entrants.into_par_iter().map(|(symmetry, seed)| StarterSearch::new(symmetry, seed)).collect();
     let mut round = 50_000;
     while !searches.is_empty() && budget.remains() {
         let work: u64 = searches.par_iter_mut().map(|search| search.run(round)).sum();

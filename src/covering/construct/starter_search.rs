@@ -4,8 +4,8 @@ use itertools::Itertools;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use super::starter::Symmetry;
 use super::gibbs;
+use super::starter::Symmetry;
 use crate::model::Level;
 
 /// The preference for a symbol that leaves one orbit fewer missing.
@@ -35,7 +35,8 @@ impl StarterSearch {
         let (orbits, mut counts) = label_orbits(symmetry, &offsets);
         let tuples = shape.least_rows() as usize;
         for (row, first) in starters.iter().cartesian_product(0..shape.factors) {
-            let inside = offsets.iter().enumerate().filter(|(_, set)| first + set[set.len() - 1] < shape.factors);
+            let inside =
+                offsets.iter().enumerate().filter(|(_, set)| first + set[set.len() - 1] < shape.factors);
             for (index, set) in inside {
                 let symbols = set.iter().map(|offset| row[first + offset]).chain([row[first]]);
                 counts[orbits[index * tuples + number(symbols, shape.levels)] as usize] += 1;
@@ -56,7 +57,9 @@ impl StarterSearch {
             done += step_work;
             let cell = self.rng.random_range(0..(self.starters.len() * shape.factors) as u32) as usize;
             let (row, column) = (&mut self.starters[cell / shape.factors], cell % shape.factors);
-            let at = |&offset: &usize| row[if column + offset < row.len() { column + offset } else { column + offset - row.len() }];
+            let at = |&offset: &usize| {
+                row[if column + offset < row.len() { column + offset } else { column + offset - row.len() }]
+            };
             for (index, set) in self.offsets.chunks_exact(shape.strength - 1).enumerate() {
                 starts[index] = index * tuples + shape.levels * number(set.iter().map(at), shape.levels);
                 let count = &mut self.counts[self.orbits[starts[index] + usize::from(row[column])] as usize];
@@ -89,7 +92,8 @@ fn number(symbols: impl Iterator<Item = Level>, base: usize) -> usize {
 /// The orbit of each entry, and for each orbit 1 if the extra rows cover it and otherwise 0.
 fn label_orbits(symmetry: Symmetry, offsets: &[Vec<usize>]) -> (Vec<u32>, Vec<u32>) {
     let shape = symmetry.shape;
-    let choices = (0..shape.strength).map(|_| 0..shape.levels as Level).multi_cartesian_product().collect_vec();
+    let choices =
+        (0..shape.strength).map(|_| 0..shape.levels as Level).multi_cartesian_product().collect_vec();
     let (mut orbits, mut counts) = (vec![u32::MAX; offsets.len() * choices.len()], Vec::new());
     for (index, set) in offsets.iter().enumerate() {
         // The same cells, as seen from each of them.
