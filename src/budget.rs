@@ -49,6 +49,7 @@ impl Monitor {
 /// The work and time left to one call.
 pub struct Budget<'a> {
     monitor: &'a Monitor,
+    usual: u64,
     allowed: u64,
     spent: u64,
     /// The best size so far, and the work spent when it was reached.
@@ -69,6 +70,7 @@ impl<'a> Budget<'a> {
         let effort = search.effort.unwrap_or(if search.time_limit.is_some() { f64::INFINITY } else { 1.0 });
         Ok(Self {
             monitor,
+            usual,
             allowed: (usual.max(1) as f64 * effort) as u64,
             spent: 0,
             best: (usize::MAX, 0),
@@ -103,6 +105,11 @@ impl<'a> Budget<'a> {
 
     pub fn is_cancelled(&self) -> bool {
         self.monitor.is_cancelled()
+    }
+
+    /// The work at an effort of 1.
+    pub fn usual(&self) -> u64 {
+        self.usual
     }
 
     pub fn allowed(&self) -> u64 {

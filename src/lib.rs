@@ -12,6 +12,7 @@ pub mod format;
 pub mod model;
 pub mod orthogonal;
 mod simd;
+pub mod split_plot;
 #[cfg(test)]
 mod testing;
 

@@ -7,6 +7,7 @@ use pyo3::prelude::*;
 use crate::model::{BLANK, Level, Rows};
 
 pub type Array<'py, T> = Bound<'py, PyArray2<T>>;
+pub type Indices<'py> = Bound<'py, PyArray1<i64>>;
 
 pub fn read_rows(array: PyReadonlyArray2<'_, i64>, width: usize) -> PyResult<Rows> {
     let array = array.as_array();
@@ -25,6 +26,10 @@ pub fn read_rows(array: PyReadonlyArray2<'_, i64>, width: usize) -> PyResult<Row
 pub fn write_rows<'py>(py: Python<'py>, rows: &Rows) -> PyResult<Array<'py, i64>> {
     let levels = rows.flat().iter().map(|&level| if level == BLANK { -1 } else { i64::from(level) });
     PyArray1::from_iter(py, levels).reshape([rows.len(), rows.width()])
+}
+
+pub fn write_indices<'py>(py: Python<'py>, indices: &[usize]) -> Indices<'py> {
+    PyArray1::from_iter(py, indices.iter().map(|&index| index as i64))
 }
 
 pub fn write_mask(py: Python<'_>, mask: Vec<bool>, width: usize) -> PyResult<Array<'_, bool>> {

@@ -103,6 +103,24 @@ impl Requirement {
         }))
     }
 
+    /// What the requirement asks of these factors alone. There must be some.
+    pub(crate) fn among(&self, model: &Model, factors: &[usize]) -> Self {
+        self.mapped(model, |factor| factors.contains(&factor).then_some(factor))
+    }
+
+    /// The requirement of a model in which one factor stands for these.
+    pub(crate) fn merging(&self, model: &Model, factors: &[usize], merged: usize) -> Self {
+        self.mapped(model, |factor| Some(if factors.contains(&factor) { merged } else { factor }))
+    }
+
+    fn mapped(&self, model: &Model, map: impl Fn(usize) -> Option<usize>) -> Self {
+        Self::of(self.layers.iter().filter_map(|layer| {
+            let factors = layer.factors.iter().filter_map(|&factor| map(factor)).unique().collect_vec();
+            let strength = layer.strength.min(factors.len());
+            (strength > 0).then(|| Layer::new(model, factors, strength))
+        }))
+    }
+
     /// The whole requirement, and then its parts among fewer and fewer of the largest factors.
     pub(crate) fn ever_smaller(&self, model: &Model) -> impl Iterator<Item = Self> {
         let counts =

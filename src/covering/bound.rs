@@ -10,7 +10,7 @@ use crate::model::{BLANK, Level, Model, Oracle, Rows};
 const TUPLES: f64 = 30_000.0;
 
 /// A row holds one tuple of any set of factors, so each that the `included` rows cannot take needs a row.
-pub(super) fn first_bound(
+pub(crate) fn first_bound(
     model: &Model,
     requirement: &Requirement,
     included: &Rows,

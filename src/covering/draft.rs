@@ -1,5 +1,9 @@
 //! A design under construction.
 
+use std::collections::VecDeque;
+
+use itertools::Itertools;
+
 use crate::bits::{self, BitMatrix, Bits, Block};
 use crate::budget::Monitor;
 use crate::coverage::Incidence;
@@ -7,7 +11,7 @@ use crate::model::{BLANK, Cell, Model, Oracle, Rows};
 
 /// Rows in which only some cells are stated. Each is backed by a full valid row that agrees with it.
 #[derive(Clone)]
-pub(super) struct Sketch {
+pub(crate) struct Sketch {
     pub stated: Rows,
     pub full: Rows,
 }
@@ -38,6 +42,9 @@ pub(super) struct Draft<'a> {
     refusals: (usize, u32),
     /// What the stated cells of that row rule out, once it has refused twice.
     excluded: Vec<Block>,
+    hard: Vec<usize>,
+    /// The hard cells of each whole plot, the one that last took a row at the back.
+    settings: VecDeque<Vec<Cell>>,
 }
 
 impl<'a> Draft<'a> {
@@ -48,7 +55,27 @@ impl<'a> Draft<'a> {
             model.cells().of(factor).for_each(|cell| by_factor[factor].unite(&index.by_cell[cell.index()]));
         }
         let (oracle, excluded) = (Oracle::new(model, monitor), bits::empty(model.cells().count()));
-        Self { model, oracle, stated, full, index, by_factor, refusals: (0, 0), excluded }
+        Self {
+            model,
+            oracle,
+            stated,
+            full,
+            index,
+            by_factor,
+            refusals: (0, 0),
+            excluded,
+            hard: Vec::new(),
+            settings: VecDeque::new(),
+        }
+    }
+
+    pub fn keep_in_plots(&mut self, hard: &[usize]) {
+        self.hard = hard.to_vec();
+        self.settings = (0..self.full.len()).map(|row| self.setting(row)).unique().collect();
+    }
+
+    fn setting(&self, row: usize) -> Vec<Cell> {
+        self.hard.iter().map(|&factor| self.model.cells().at(factor, self.full[row][factor])).collect()
     }
 
     pub fn into_sketch(self) -> Sketch {
@@ -93,6 +120,16 @@ impl<'a> Draft<'a> {
         self.by_factor.reserve(self.full.width(), row + 1);
         self.oracle.fit(&mut self.full[row], tuple, &[]);
         self.state(row, tuple);
+        if !self.hard.is_empty() {
+            let plot = self
+                .settings
+                .iter()
+                .position(|cells| self.oracle.fit(&mut self.full[row], cells, &self.stated[row]));
+            let setting =
+                plot.and_then(|plot| self.settings.remove(plot)).unwrap_or_else(|| self.setting(row));
+            self.state(row, &setting);
+            self.settings.push_back(setting);
+        }
     }
 
     fn state(&mut self, row: usize, cells: &[Cell]) {

@@ -7,12 +7,21 @@ use super::job::Job;
 use super::{Design, fill};
 use crate::coverage::{self, Walk};
 use crate::error::{Error, Result};
-use crate::model::BLANK;
+use crate::model::{BLANK, Rows};
 
 /// Beyond this many row visits, only the cells that the construction left blank count as free.
 const MAX_WALK: f64 = 2e8;
 
 pub(super) fn design(job: Job, sketch: Sketch, lower_bound: usize, rng: &mut Pcg64Mcg) -> Result<Design> {
+    let (rows, needed) = filled(job, sketch, rng)?;
+    let order =
+        coverage::by_rising_coverage(job.model, job.requirement, &rows, job.included.len(), rng, job.monitor);
+    let free = order.iter().flat_map(|&row| needed[row].iter().map(|&level| level == BLANK)).collect();
+    counted(job, rows.select(order), free, lower_bound)
+}
+
+/// The rows with their free cells filled evenly, and with those cells blank.
+pub(crate) fn filled(job: Job, sketch: Sketch, rng: &mut Pcg64Mcg) -> Result<(Rows, Rows)> {
     let Job { model, requirement, included, monitor } = job;
     monitor.check()?;
     let Sketch { stated: mut needed, full } = sketch;
@@ -26,16 +35,16 @@ pub(super) fn design(job: Job, sketch: Sketch, lower_bound: usize, rng: &mut Pcg
         }
         false => full,
     };
-    monitor.check()?;
-    let order = coverage::by_rising_coverage(model, requirement, &rows, included.len(), rng, monitor);
-    let free = order.iter().flat_map(|&row| needed[row].iter().map(|&level| level == BLANK)).collect();
-    let rows = rows.select(order);
-    let (gains, total) = coverage::count(model, requirement, &rows, monitor);
-    monitor.check().and(Ok(Design { rows, free, lower_bound, covered: gains.iter().sum(), total }))
+    monitor.check().and(Ok((rows, needed)))
+}
+
+pub(crate) fn counted(job: Job, rows: Rows, free: Vec<bool>, lower_bound: usize) -> Result<Design> {
+    let (gains, total) = coverage::count(job.model, job.requirement, &rows, job.monitor);
+    job.monitor.check().and(Ok(Design { rows, free, lower_bound, covered: gains.iter().sum(), total }))
 }
 
 /// The design's counts come from its rows alone, and validity from the constraints as they were given.
-pub(super) fn verify(job: Job, design: &Design, is_complete: bool) -> Result<()> {
+pub(crate) fn verify(job: Job, design: &Design, is_complete: bool) -> Result<()> {
     let Design { rows, covered, total, lower_bound, .. } = design;
     let is_kept =
         job.included.flat().iter().zip(rows.flat()).all(|(&given, &got)| given == BLANK || given == got);

@@ -4,7 +4,7 @@ use crate::model::{Level, Model, Rows};
 
 /// What every stage of one call works on.
 #[derive(Clone, Copy)]
-pub(super) struct Job<'a> {
+pub(crate) struct Job<'a> {
     pub model: &'a Model,
     pub requirement: &'a Requirement,
     /// The first rows of every design. Their stated cells never change.

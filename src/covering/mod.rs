@@ -1,19 +1,20 @@
 //! Covering arrays: bound, build, shrink, and a check of the result.
 
-mod bound;
+pub(crate) mod bound;
 mod climb;
 mod clique;
 mod construct;
 mod draft;
 mod fill;
-mod finish;
+pub(crate) mod finish;
 mod greedy;
 mod job;
 mod partial;
 mod pipeline;
+pub(crate) mod plots;
 mod shrink;
-mod size;
-mod start;
+pub(crate) mod size;
+pub(crate) mod start;
 mod tabu;
 #[cfg(test)]
 mod tests;
@@ -25,9 +26,11 @@ use crate::budget::{Budget, Monitor, Search};
 use crate::coverage::{Group, Requirement};
 use crate::error::{Result, ensure};
 use crate::model::{Model, Rows};
-use draft::Sketch;
-use job::Job;
-use pipeline::Pipeline;
+pub(crate) use climb::climb;
+pub(crate) use draft::Sketch;
+pub(crate) use job::Job;
+pub(crate) use pipeline::Pipeline;
+pub(crate) use shrink::Shrinker;
 
 #[derive(Clone, Debug)]
 pub struct Request {
@@ -100,7 +103,7 @@ pub fn lower_bound(model: &Model, strength: usize, monitor: &Monitor) -> Result<
 }
 
 /// The default budget. It grows with the model, from about 10 ms to a few seconds.
-fn usual_work(model: &Model, requirement: &Requirement) -> u64 {
+pub(crate) fn usual_work(model: &Model, requirement: &Requirement) -> u64 {
     let tuples = requirement.combinations(model);
     let size = tuples.max((model.factor_count() as f64).powi(6) / 1000.0);
     match requirement.highest_strength() {

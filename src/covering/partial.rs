@@ -55,7 +55,7 @@ fn close_gaps(job: Job, mut best: Rows, gaps: &Rows, budget: &mut Budget, rng: &
     let mut tally = Tally::new(job.model, job.requirement, best.clone(), job.monitor);
     gaps.iter().for_each(|gap| tally.add_gap(job.model.cells().in_row(gap).collect()));
     let style = Style { tenure: 2, weight_period: u64::MAX };
-    let mut search = Tabu::new(job, tally, style, rng.random());
+    let mut search = Tabu::new(job, tally, None, style, rng.random());
     let mut fewest = gaps.len();
     while fewest > 0 && budget.remains() {
         let before = search.work();

@@ -28,7 +28,7 @@ const FIRST_TRIAL: f64 = 0.1;
 /// Cliques are sought once the search has run for this long, with as much work again.
 const CLIQUE_WORK: u64 = 20_000_000;
 
-pub(super) struct Pipeline<'p, 'a, 'm> {
+pub(crate) struct Pipeline<'p, 'a, 'm> {
     job: Job<'a>,
     budget: &'p mut Budget<'m>,
     rng: &'p mut Pcg64Mcg,

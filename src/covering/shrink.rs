@@ -8,6 +8,7 @@ use rand_pcg::Pcg64Mcg;
 use rayon::prelude::*;
 
 use super::job::Job;
+use super::plots::{Aim, Plots};
 use super::tabu::{Style, Tabu};
 use crate::budget::Budget;
 use crate::coverage::Tally;
@@ -24,14 +25,22 @@ const POLL: u64 = 200_000;
 struct Lane<'a> {
     search: Tabu<'a>,
     best: Rows,
+    best_plots: Option<Plots>,
+    /// Whether included rows leave nothing to take away.
+    is_done: bool,
 }
 
 impl Lane<'_> {
+    /// Of the best design, in whatever the search takes away.
+    fn size(&self) -> usize {
+        self.best_plots.as_ref().filter(|plots| plots.aim != Aim::Rows).map_or(self.best.len(), Plots::len)
+    }
+
     /// Returns the work done.
     fn run(&mut self, goal: usize, work: u64, budget: &Budget) -> u64 {
         let start = self.search.work();
         let mut next_poll = start;
-        while self.best.len() > goal && self.search.work() < start + work {
+        while self.size() > goal && !self.is_done && self.search.work() < start + work {
             if self.search.work() >= next_poll {
                 if budget.must_stop() {
                     break;
@@ -39,34 +48,66 @@ impl Lane<'_> {
                 next_poll = self.search.work() + POLL;
             }
             if self.search.gaps() == 0 {
-                self.search.drop_cheapest_row();
+                self.is_done = !self.search.take_away();
             } else {
                 self.search.close_a_gap();
             }
             if self.search.gaps() == 0 {
                 self.search.save(&mut self.best);
+                self.best_plots.clone_from(&self.search.plots);
             }
         }
         self.search.work() - start
     }
 }
 
-pub(super) struct Shrinker<'a> {
+pub(crate) struct Shrinker<'a> {
     lanes: [Lane<'a>; 2],
     round: u64,
 }
 
 impl<'a> Shrinker<'a> {
     pub fn new(job: Job<'a>, rows: &Rows, budget: &mut Budget, rng: &mut Pcg64Mcg) -> Self {
+        Self::in_plots(job, rows, None, budget, rng)
+    }
+
+    pub fn in_plots(
+        job: Job<'a>,
+        rows: &Rows,
+        plots: Option<Plots>,
+        budget: &mut Budget,
+        rng: &mut Pcg64Mcg,
+    ) -> Self {
         let tally = Tally::new(job.model, job.requirement, rows.clone(), job.monitor);
         budget.spend(tally.work);
-        let lane =
-            |style| Lane { search: Tabu::new(job, tally.clone(), style, rng.random()), best: rows.clone() };
+        let lane = |style| Lane {
+            search: Tabu::new(job, tally.clone(), plots.clone(), style, rng.random()),
+            best: rows.clone(),
+            best_plots: plots.clone(),
+            is_done: false,
+        };
         Self { lanes: STYLES.map(lane), round: FIRST_ROUND }
     }
 
     pub fn best(&self) -> &Rows {
-        self.lanes.iter().map(|lane| &lane.best).min_by_key(|rows| rows.len()).expect("there are lanes")
+        &self.leader().best
+    }
+
+    fn leader(&self) -> &Lane<'a> {
+        self.lanes.iter().min_by_key(|lane| (lane.size(), lane.best.len())).expect("there are lanes")
+    }
+
+    /// Searches until a design is down to `goal`, the budget is spent or more work looks futile.
+    pub fn finish(mut self, goal: usize, budget: &mut Budget) -> (Rows, Option<Plots>) {
+        while self.leader().size() > goal
+            && !self.leader().is_done
+            && budget.remains()
+            && !budget.has_stalled()
+        {
+            self.advance(goal, 1.0, budget);
+            budget.improve(self.leader().size());
+        }
+        (self.leader().best.clone(), self.leader().best_plots.clone())
     }
 
     /// Whether both searches are far from complete, as when a row is taken from an algebraic design.
@@ -78,7 +119,7 @@ impl<'a> Shrinker<'a> {
     pub fn advance(&mut self, goal: usize, share: f64, budget: &mut Budget) {
         let round = self.round.min(budget.left_before(share).max(1));
         let work = self.lanes.par_iter_mut().map(|lane| lane.run(goal, round, budget)).max();
-        budget.spend(work.unwrap_or(0));
+        budget.spend(work.unwrap_or(0).max(1));
         self.round = (self.round + self.round / 4).min(LONGEST_ROUND);
     }
 }

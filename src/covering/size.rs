@@ -22,13 +22,17 @@ pub(super) fn expected_rows(model: &Model, layer: &Layer) -> f64 {
     among_first.fold(0.0, f64::max)
 }
 
-pub(super) fn check(
+pub(crate) fn expected_total(model: &Model, requirement: &Requirement) -> f64 {
+    requirement.layers.iter().map(|layer| expected_rows(model, layer)).fold(0.0, f64::max)
+}
+
+pub(crate) fn check(
     model: &Model,
     requirement: &Requirement,
     included: usize,
     max_rows: Option<usize>,
 ) -> Result<()> {
-    let needed = requirement.layers.iter().map(|layer| expected_rows(model, layer)).fold(0.0, f64::max);
+    let needed = expected_total(model, requirement);
     let rows = (needed + included as f64).min(max_rows.map_or(f64::INFINITY, |rows| 10.0 * rows as f64));
     // Up to four tallies live at once, each with two bits for every cell and 14 bytes for every factor.
     let row_bytes = 4.0 * (model.cells().count() as f64 / 4.0 + 14.0 * model.factor_count() as f64 + 64.0);

@@ -12,10 +12,18 @@ use crate::coverage::Layer;
 use crate::model::{BLANK, Level, Oracle, Rows};
 
 /// Adds what the rows lack, and also returns the work done.
-pub(super) fn complete(job: Job, sketch: Sketch) -> (Sketch, u64) {
+pub(crate) fn complete(job: Job, sketch: Sketch) -> (Sketch, u64) {
     let mut draft = Draft::new(job.model, sketch, job.monitor);
     let work = greedy::complete(&mut draft, job.requirement, job.monitor);
     (draft.into_sketch(), work)
+}
+
+/// Every row must state its hard cells. New rows take those of an earlier one wherever they can.
+pub(crate) fn complete_in_plots(job: Job, sketch: Sketch, hard: &[usize]) -> Sketch {
+    let mut draft = Draft::new(job.model, sketch, job.monitor);
+    draft.keep_in_plots(hard);
+    greedy::complete(&mut draft, job.requirement, job.monitor);
+    draft.into_sketch()
 }
 
 /// The largest factors of the layer that sets the size, where constructions are laid.

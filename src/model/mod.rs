@@ -105,6 +105,10 @@ impl Model {
         &self.cells
     }
 
+    pub fn constraints(&self) -> &[Formula] {
+        &self.constraints
+    }
+
     pub fn factor_count(&self) -> usize {
         self.cells.levels().len()
     }

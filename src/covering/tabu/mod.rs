@@ -3,10 +3,13 @@
 //! A step picks a gap at random and writes it into the row where that does most good. Constraints may
 //! change further cells of that row. Gaps that stay open gain weight, which pushes the search elsewhere.
 
+mod plot_moves;
+
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 use super::job::Job;
+use super::plots::{Aim, Plots};
 use crate::bits::{self, Bits, Block, word_ones};
 use crate::coverage::Tally;
 use crate::model::{BLANK, Cell, Level, Oracle, Rows};
@@ -23,6 +26,9 @@ pub(super) struct Style {
 const JUMP_PERIOD: u32 = 2000;
 /// Rows tried for a jump.
 const JUMP_ROWS: usize = 8;
+
+/// One step in this many also weighs the dearer moves of whole plots.
+const PLOT_PERIOD: u32 = 6;
 
 /// A move's score is the weight that it gains less what it loses, above these bits for its cell's age.
 const AGE_BITS: u32 = 20;
@@ -42,6 +48,7 @@ type Change = (usize, (usize, usize));
 pub(super) struct Tabu<'a> {
     job: Job<'a>,
     tally: Tally<'a>,
+    pub plots: Option<Plots>,
     oracle: Oracle<'a>,
     style: Style,
     rng: Pcg64Mcg,
@@ -58,13 +65,15 @@ pub(super) struct Tabu<'a> {
     near: Vec<u64>,
     gains: Vec<i64>,
     row: Vec<Level>,
+    pins: Vec<Level>,
 }
 
 impl<'a> Tabu<'a> {
-    pub fn new(job: Job<'a>, tally: Tally<'a>, style: Style, seed: u64) -> Self {
+    pub fn new(job: Job<'a>, tally: Tally<'a>, plots: Option<Plots>, style: Style, seed: u64) -> Self {
         let rows = tally.rows();
         Self {
             job,
+            plots,
             oracle: Oracle::new(job.model, job.monitor),
             style,
             rng: Pcg64Mcg::seed_from_u64(seed),
@@ -78,6 +87,7 @@ impl<'a> Tabu<'a> {
             near: Vec::new(),
             gains: vec![0; rows.len()],
             row: vec![BLANK; rows.width()],
+            pins: vec![BLANK; rows.width()],
             tally,
         }
     }
@@ -101,14 +111,38 @@ impl<'a> Tabu<'a> {
         self.unsaved.fill(Block::EMPTY);
     }
 
-    /// There must be a row that is not included.
-    pub fn drop_cheapest_row(&mut self) {
+    /// Takes away the row or the plot that covers least. It fails if included rows leave none to take.
+    pub fn take_away(&mut self) -> bool {
+        if let Some(mut plots) = self.plots.take_if(|plots| plots.aim != Aim::Rows) {
+            let is_dropped = self.drop_plot(&mut plots);
+            self.plots = Some(plots);
+            return is_dropped;
+        }
+        let droppable = (self.job.included.len()..self.tally.rows().len()).rev();
+        self.work += 2 * droppable.len() as u64;
+        // A plot's last row holds a setting that the first stage found necessary, so it goes last.
+        let is_alone = |row| self.plots.as_ref().is_some_and(|plots| plots.mates(row).len() == 1);
+        let Some(row) = droppable.min_by_key(|&row| (is_alone(row), self.tally.row_loss(row))) else {
+            return false;
+        };
+        self.remove(row);
+        self.plots.iter_mut().for_each(|plots| plots.swap_remove(row));
+        true
+    }
+
+    fn remove(&mut self, row: usize) {
         let (count, width) = (self.tally.rows().len(), self.row.len());
-        let droppable = (self.job.included.len()..count).rev();
-        let row = droppable.min_by_key(|&row| self.tally.row_loss(row)).expect("a row can go");
-        self.work += 2 * count as u64;
         self.tally.swap_remove(row);
         self.changed_at.copy_within((count - 1) * width..count * width, row * width);
+        self.unsaved.set(row);
+    }
+
+    #[inline(always)]
+    fn write(&mut self, row: usize, cells: &[Cell]) {
+        self.tally.change(row, cells);
+        for &cell in cells {
+            self.changed_at[row * self.row.len() + self.job.model.cells().factor(cell)] = self.step;
+        }
         self.unsaved.set(row);
     }
 
@@ -125,18 +159,30 @@ impl<'a> Tabu<'a> {
             (size, words) => self.list_moves(gap, size, words),
         }
         let jumps = self.rng.random_range(0..JUMP_PERIOD) == 0;
-        if let Some((row, (start, end))) =
-            (!jumps).then(|| self.best_move()).flatten().or_else(|| self.jump(gap))
+        let best = (!jumps).then(|| self.best_move()).flatten();
+        if !(self.plots.is_some() && self.moves_a_plot(gap, best.map(|best| best.0)))
+            && let Some((row, (start, end))) = best.map(|best| best.1).or_else(|| self.jump(gap))
         {
-            self.tally.change(row, &self.repairs[start..end]);
-            for &cell in &self.repairs[start..end] {
-                self.changed_at[row * self.row.len() + self.job.model.cells().factor(cell)] = self.step;
-            }
-            self.unsaved.set(row);
+            let repairs = std::mem::take(&mut self.repairs);
+            self.write(row, &repairs[start..end]);
+            self.repairs = repairs;
         }
         if self.step.is_multiple_of(self.style.weight_period) {
             self.tally.raise_weights();
         }
+    }
+
+    /// Makes a move of plots if one beats the score of the best move within a row.
+    fn moves_a_plot(&mut self, gap: usize, score: Option<i64>) -> bool {
+        if score.is_some() && !self.rng.random_ratio(1, PLOT_PERIOD) {
+            return false;
+        }
+        let (gap, mut plots) = (self.tally.gaps()[gap].clone(), self.plots.take().expect("there are plots"));
+        let rival = score.map(|score| (score >> AGE_BITS) + gap.weight);
+        let best = self.best_plot_move(&plots, &gap.cells).filter(|best| Some(best.0) >= rival);
+        best.iter().for_each(|best| self.make(&mut plots, &best.1));
+        self.plots = Some(plots);
+        best.is_some()
     }
 
     #[inline(always)]
@@ -164,13 +210,16 @@ impl<'a> Tabu<'a> {
         self.moves.clear();
         for (lacking, &cell) in gap.iter().enumerate() {
             let factor = cells.factor(cell);
+            let plots = self.plots.as_ref().filter(|plots| plots.is_hard(factor));
             for word in 0..words {
                 for row in word_ones(self.near[lacking * words + word]).map(|row| word * 64 + row) {
                     let gain = std::mem::take(&mut self.gains[row]) - self.tally.loss(row, factor);
                     let age = self.step - self.changed_at[row * self.row.len() + factor];
                     let score = gain << AGE_BITS | age.min((1 << AGE_BITS) - 1) as i64;
                     let score = std::hint::select_unpredictable(age > self.style.tenure, score, FORBIDDEN);
-                    self.moves.push(Move { score, row: row as u32, cell });
+                    if plots.is_none_or(|plots| plots.mates(row).len() == 1) {
+                        self.moves.push(Move { score, row: row as u32, cell });
+                    }
                 }
             }
         }
@@ -178,7 +227,7 @@ impl<'a> Tabu<'a> {
     }
 
     /// Repairs can only lower a score, so the oracle hears only of moves that could still be the best.
-    fn best_move(&mut self) -> Option<Change> {
+    fn best_move(&mut self) -> Option<(i64, Change)> {
         self.priced.clear();
         loop {
             let mut best = (FORBIDDEN, 0);
@@ -191,10 +240,10 @@ impl<'a> Tabu<'a> {
             self.work += self.moves.len() as u64;
             let (row, cell) = (self.moves[best.1].row as usize, self.moves[best.1].cell);
             if let Some(&change) = self.priced.iter().find(|change| change.0 == row) {
-                return Some(change);
+                return Some((best.0, change));
             }
             match self.price(row, &[cell], false) {
-                Some((cells, _)) if cells.1 - cells.0 == 1 => return Some((row, cells)),
+                Some((cells, _)) if cells.1 - cells.0 == 1 => return Some((best.0, (row, cells))),
                 Some((cells, loss)) => {
                     let further = loss - self.tally.loss(row, self.job.model.cells().factor(cell));
                     self.moves[best.1].score -= further << AGE_BITS;
@@ -206,7 +255,8 @@ impl<'a> Tabu<'a> {
     }
 
     fn jump(&mut self, gap: usize) -> Option<Change> {
-        let gap = &self.tally.gaps()[gap].cells.clone();
+        // Trial moves of plots may have closed and reopened gaps, which changes their order.
+        let gap = &self.tally.gaps().get(gap)?.cells.clone();
         let tries = (0..JUMP_ROWS).filter_map(|attempt| {
             let row = self.rng.random_range(0..self.tally.rows().len() as u32) as usize;
             let (changes, loss) = self.price(row, gap, attempt == 0)?;
@@ -221,7 +271,14 @@ impl<'a> Tabu<'a> {
         self.work += 15 + self.row.len() as u64 / 16;
         self.row.copy_from_slice(&self.tally.rows()[row]);
         let fit = if insist { Oracle::fit } else { Oracle::try_fit };
-        fit(&mut self.oracle, &mut self.row, wanted, self.job.pinned(row)).then(|| {
+        let mut pinned = self.job.pinned(row);
+        if let Some(plots) = self.plots.as_ref().filter(|plots| plots.mates(row).len() > 1) {
+            self.pins.fill(BLANK);
+            self.pins[..pinned.len()].copy_from_slice(pinned);
+            plots.hard.iter().for_each(|&factor| self.pins[factor] = self.row[factor]);
+            pinned = &self.pins;
+        }
+        fit(&mut self.oracle, &mut self.row, wanted, pinned).then(|| {
             self.repairs.extend_from_slice(self.oracle.changes());
             let loss =
                 self.oracle.changes().iter().map(|&cell| self.tally.loss(row, model.cells().factor(cell)));

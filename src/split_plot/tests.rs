@@ -1,0 +1,62 @@
+use proptest::prelude::*;
+
+use super::*;
+use crate::testing::{config, solvable, tuples};
+
+proptest! {
+    #![proptest_config(config())]
+
+    #[test]
+    fn designs_are_complete_and_in_whole_plots(
+        (sample, strength) in solvable(5, 3),
+        mask: u8,
+        picks in prop::collection::vec(any::<(u16, u8)>(), 0..3),
+        variant in 0..6,
+    ) {
+        let (model, valid, width) = (sample.model(), sample.valid_rows(), sample.levels.len());
+        let partial = |&(pick, mask): &(u16, u8)| {
+            let row = &valid[usize::from(pick) % valid.len()];
+            (0..width).map(|f| if mask >> f & 1 == 0 { row[f] } else { BLANK }).collect_vec()
+        };
+        let request = Request {
+            strength,
+            groups: Vec::new(),
+            include: Rows::from_rows(width, picks.iter().map(partial)),
+            hard: (0..width).filter(|factor| mask >> factor & 1 == 1).collect(),
+            method: if variant < 4 { Method::Direct } else { Method::PseudoFactor },
+            reset_cost: (variant == 1).then_some(0.5),
+            rows_per_plot: [None, None, Some(1), Some(2), None, Some(3)][variant as usize],
+        };
+        let search = Search { effort: Some(0.02), ..Search::default() };
+        let SplitPlot { design, whole_plot, plot_bound } = match split_plot(&model, &request, &search, &Monitor::default()) {
+            Err(Error::Invalid(message)) if message.starts_with("rows_per_plot") => return Ok(()),
+            result => result.unwrap(),
+        };
+        let rows = &design.rows;
+        prop_assert!(rows.iter().all(|row| valid.iter().any(|other| other == row)));
+        let needed = rows.flat().iter().zip(&design.free).map(|(&level, &free)| if free { BLANK } else { level });
+        prop_assert_eq!(tuples(Rows::from_flat(width, needed.collect()).iter(), strength), tuples(&valid, strength));
+        for given in request.include.iter() {
+            prop_assert!(rows.iter().any(|row| given.iter().zip(row).all(|(&a, &b)| a == BLANK || a == b)));
+        }
+        for row in 1..rows.len() {
+            let is_reset = request.hard.iter().any(|&factor| rows[row][factor] != rows[row - 1][factor]);
+            let step = whole_plot[row] - whole_plot[row - 1];
+            prop_assert!(step == usize::from(is_reset) || (step == 1 && request.rows_per_plot.is_some()));
+        }
+        prop_assert!(plot_bound <= whole_plot[rows.len() - 1] + 1);
+    }
+
+    #[test]
+    fn small_tables_get_the_cheapest_order(cells in prop::collection::vec(0..3u16, 18), costs: [u8; 3]) {
+        let (rows, costs, monitor) = (Rows::from_flat(3, cells), costs.map(f64::from), Monitor::default());
+        let model = Model::new(vec![3; 3], Vec::new(), &monitor).unwrap();
+        let cost = |rows: &Rows| -> f64 {
+            let change = |(a, b): (&[u16], &[u16])| (0..3).filter(|&f| a[f] != b[f]).map(|f| costs[f]).sum::<f64>();
+            rows.iter().tuple_windows().map(change).sum()
+        };
+        let (ordered, order) = order_by_changes(&model, &rows, &[false; 18], &costs, 0, &monitor).unwrap();
+        let least = (0..6).permutations(6).map(|order| cost(&rows.select(order))).fold(f64::INFINITY, f64::min);
+        prop_assert_eq!((cost(&ordered), &ordered), (least, &rows.select(order)));
+    }
+}
