@@ -54,7 +54,7 @@ fn resize(job: Job, mut rows: Rows, count: usize, rng: &mut Pcg64Mcg) -> Rows {
 fn close_gaps(job: Job, mut best: Rows, gaps: &Rows, budget: &mut Budget, rng: &mut Pcg64Mcg) -> Rows {
     let mut tally = Tally::new(job.model, job.requirement, best.clone(), job.monitor);
     gaps.iter().for_each(|gap| tally.add_gap(job.model.cells().in_row(gap).collect()));
-    let style = Style { tenure: 2, weight_period: u64::MAX };
+    let style = Style { tenure: 2, weight_period: u64::MAX, keeps_settings: false };
     let mut search = Tabu::new(job, tally, None, style, rng.random());
     let mut fewest = gaps.len();
     while fewest > 0 && budget.remains() {

@@ -15,7 +15,10 @@ use crate::coverage::Tally;
 use crate::model::Rows;
 
 /// Quick weights suit mixed and constrained models, and slow ones suit equal levels.
-const STYLES: [Style; 2] = [Style { tenure: 2, weight_period: 30 }, Style { tenure: 1, weight_period: 1000 }];
+const STYLES: [Style; 2] = [
+    Style { tenure: 2, weight_period: 30, keeps_settings: true },
+    Style { tenure: 1, weight_period: 1000, keeps_settings: false },
+];
 /// Rounds start short, since a search that ends early waits for the other.
 const FIRST_ROUND: u64 = 100_000;
 const LONGEST_ROUND: u64 = 20_000_000;

@@ -59,7 +59,7 @@ pub fn split_plot(model: &Model, request: &Request, search: &Search, monitor: &M
     let requirement = &Requirement::new(model, request.strength, &request.groups)?;
     let job = Job { model, requirement, included: &request.include, monitor };
     check(job, request)?;
-    let budget = &mut Budget::new(search, 2 * covering::usual_work(model, requirement), monitor)?;
+    let budget = &mut Budget::new(search, covering::usual_work(model, requirement) * 5 / 4, monitor)?;
     let rng = &mut Pcg64Mcg::seed_from_u64(search.seed);
     let included = model.complete(job.included, monitor)?;
 

@@ -6,7 +6,7 @@ use rand_pcg::Pcg64Mcg;
 use super::{count_plots, pins};
 use crate::budget::Budget;
 use crate::covering::plots::{Aim, Plots};
-use crate::covering::{self, Job, Pipeline, Shrinker, Sketch, bound, start};
+use crate::covering::{Job, Pipeline, Shrinker, Sketch, bound, start};
 use crate::error::Result;
 use crate::model::{BLANK, Oracle, Rows};
 
@@ -64,11 +64,15 @@ fn cover_hard_factors(
     );
     let job = Job { requirement, included: &given, ..job };
     let base = Sketch { stated: given.clone(), full: model.complete(&given, monitor)? };
-    // It gets the work of a design of its own, which is the most that it can use.
-    let share = covering::usual_work(model, requirement) as f64 / budget.usual() as f64;
+    // Arrays of very few rows settle at once, and larger ones get up to half of the budget.
+    let lower_bound = bound::first_bound(model, requirement, &given, monitor);
+    let share = if lower_bound <= 8 && requirement.highest_strength() <= 2 {
+        8e6 / budget.usual() as f64
+    } else {
+        0.5
+    };
     let result = budget.within(share.min(0.5), |part| {
-        let mut pipeline =
-            Pipeline::new(job, part, rng, bound::first_bound(model, requirement, &given, monitor));
+        let mut pipeline = Pipeline::new(job, part, rng, lower_bound);
         (pipeline.smallest(&base).full, pipeline.lower_bound)
     });
     monitor.check().and(Ok(result))

@@ -20,6 +20,8 @@ pub(super) struct Style {
     pub tenure: u64,
     /// Steps between weight increases.
     pub weight_period: u64,
+    /// Whether whole plots keep their hard levels. A tight array of those rarely recovers from a change.
+    pub keeps_settings: bool,
 }
 
 /// One step in this many forces its gap into a row that may be far from it.
@@ -174,7 +176,7 @@ impl<'a> Tabu<'a> {
 
     /// Makes a move of plots if one beats the score of the best move within a row.
     fn moves_a_plot(&mut self, gap: usize, score: Option<i64>) -> bool {
-        if score.is_some() && !self.rng.random_ratio(1, PLOT_PERIOD) {
+        if score.is_some_and(|score| score >= 0 || !self.rng.random_ratio(1, PLOT_PERIOD)) {
             return false;
         }
         let (gap, mut plots) = (self.tally.gaps()[gap].clone(), self.plots.take().expect("there are plots"));
@@ -217,7 +219,7 @@ impl<'a> Tabu<'a> {
                     let age = self.step - self.changed_at[row * self.row.len() + factor];
                     let score = gain << AGE_BITS | age.min((1 << AGE_BITS) - 1) as i64;
                     let score = std::hint::select_unpredictable(age > self.style.tenure, score, FORBIDDEN);
-                    if plots.is_none_or(|plots| plots.mates(row).len() == 1) {
+                    if plots.is_none_or(|plots| !self.style.keeps_settings && plots.mates(row).len() == 1) {
                         self.moves.push(Move { score, row: row as u32, cell });
                     }
                 }
@@ -272,7 +274,9 @@ impl<'a> Tabu<'a> {
         self.row.copy_from_slice(&self.tally.rows()[row]);
         let fit = if insist { Oracle::fit } else { Oracle::try_fit };
         let mut pinned = self.job.pinned(row);
-        if let Some(plots) = self.plots.as_ref().filter(|plots| plots.mates(row).len() > 1) {
+        if let Some(plots) =
+            self.plots.as_ref().filter(|plots| self.style.keeps_settings || plots.mates(row).len() > 1)
+        {
             self.pins.fill(BLANK);
             self.pins[..pinned.len()].copy_from_slice(pinned);
             plots.hard.iter().for_each(|&factor| self.pins[factor] = self.row[factor]);

@@ -55,7 +55,8 @@ impl Tabu<'_> {
             if lacking.clone().any(is_tabu) {
                 continue;
             }
-            if !(easy.is_empty() && shortlist.iter().any(|&(_, other, _)| mates.contains(&other))) {
+            let is_listed = easy.is_empty() && shortlist.iter().any(|&(_, other, _)| mates.contains(&other));
+            if !self.style.keeps_settings && !is_listed {
                 let loss = lacking.flat_map(|factor| mates.iter().map(move |&mate| (mate, factor)));
                 shortlist.push((
                     loss.map(|(mate, factor)| self.tally.loss(mate, factor)).sum::<i64>(),
@@ -134,7 +135,13 @@ impl Tabu<'_> {
     /// Takes away a plot that covers little. It fails if included rows keep every plot.
     pub(super) fn drop_plot(&mut self, plots: &mut Plots) -> bool {
         let is_droppable = |rows: &&Vec<usize>| rows.iter().all(|&row| row >= self.job.included.len());
-        let loss = |rows: &&Vec<usize>| rows.iter().map(|&row| self.tally.row_loss(row)).sum::<i64>();
+        // What a plot's own rows share shows in no loss, so one whose setting another has goes first.
+        let setting = |rows: &[usize]| plots.setting(&self.tally.rows()[rows[0]]);
+        let uses = plots.members.iter().counts_by(|rows| setting(rows));
+        let loss = |rows: &&Vec<usize>| {
+            (uses[&setting(rows)] == 1, rows.iter().map(|&row| self.tally.row_loss(row)).sum::<i64>())
+        };
+        self.work += (plots.len() * (100 + 4 * self.row.len())) as u64;
         let Some(rows) = plots.members.iter().filter(is_droppable).min_by_key(loss).cloned() else {
             return false;
         };
