@@ -6,6 +6,7 @@ mod formula;
 mod job;
 mod model;
 mod orthogonal;
+mod set_cover;
 
 use pyo3::exceptions::{PyKeyboardInterrupt, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
@@ -29,6 +30,8 @@ impl From<Error> for PyErr {
 #[pymodule]
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add_class::<set_cover::PyMatrix>()?;
+    module.add_class::<set_cover::PySymptoms>()?;
     module.add("MAX_FACTORS", MAX_FACTORS)?;
     module.add("MAX_LEVELS", MAX_LEVELS)?;
     module.add("Conflict", module.py().get_type::<Conflict>())?;

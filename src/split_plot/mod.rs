@@ -103,7 +103,7 @@ fn check(job: Job, request: &Request) -> Result<()> {
     ensure!(size >= 1, "rows_per_plot must be 1 or more.");
     ensure!(
         size <= distinct_rows,
-        "rows_per_plot={size} would repeat rows: the easy factors have only {distinct_rows} combinations."
+        "rows_per_plot={size} would repeat rows: the easy factors allow only {distinct_rows}."
     );
     let most_plots = size::expected_total(job.model, job.requirement) as usize;
     size::check(
