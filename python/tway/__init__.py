@@ -1,27 +1,34 @@
-"""The fewest tests worth running: covering arrays with exact constraints, and orthogonal arrays."""
+"""The fewest tests worth running: constrained covering arrays, split plots and orthogonal arrays."""
 
-from tway._arrays import coverage, covering_array
+from tway._arrays import coverage, covering_array, split_plot
+from tway._comparison import Comparison
 from tway._core import __version__
 from tway._coverage import Coverage
 from tway._design import Design
+from tway._digits import matching_digits
 from tway._errors import ModelError
 from tway._model import Model
 from tway._orthogonal import balance, format_array, list_arrays, named_array, orthogonal_array
 from tway._orthogonality import Balance, Orthogonality
+from tway._results import Results
 
 __all__ = [
     "Balance",
+    "Comparison",
     "Coverage",
     "Design",
     "Model",
     "ModelError",
     "Orthogonality",
+    "Results",
     "__version__",
     "balance",
     "coverage",
     "covering_array",
     "format_array",
     "list_arrays",
+    "matching_digits",
     "named_array",
     "orthogonal_array",
+    "split_plot",
 ]

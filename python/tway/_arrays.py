@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import islice, repeat
 from typing import TYPE_CHECKING, Literal, TypeAlias, overload
 
@@ -14,7 +15,17 @@ from tway import _core
 from tway._checks import integer, ordered
 from tway._coverage import Coverage
 from tway._errors import ModelError
-from tway._problem import BLANK, Constraint, Problem, Rows, checked_groups, forbidden_combinations, forbidding
+from tway._plots import Plan
+from tway._problem import (
+    BLANK,
+    Constraint,
+    Problem,
+    Rows,
+    checked_groups,
+    checked_hard,
+    forbidden_combinations,
+    forbidding,
+)
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -77,14 +88,68 @@ def covering_array(
         An int64 array with a row for each test and a column for each factor.
     """
     problem = _problem(levels, forbid)
-    rows, quality = problem.cover(
-        problem.checked_strength(strength),
-        checked_groups(groups, lambda factor, place: _factor(factor, place, problem.counts)),
-        _rows([] if include is None else include, "include", problem.counts),
-        max_rows,
-        search,
-    )
+    rows, quality = problem.cover(*_demands(problem, strength, groups, include), max_rows, search)
     return (rows, quality.lower_bound) if return_bound else rows
+
+
+@overload
+def split_plot(
+    levels: Levels,
+    hard: Iterable[int],
+    strength: int = ...,
+    *,
+    forbid: Forbid = ...,
+    include: ArrayLike | None = ...,
+    groups: Groups = ...,
+    method: str = ...,
+    reset_cost: float | None = ...,
+    rows_per_plot: int | None = ...,
+    return_bound: Literal[False] = ...,
+    **search: Unpack[SearchKeywords],
+) -> tuple[Rows, Rows]: ...
+@overload
+def split_plot(
+    levels: Levels,
+    hard: Iterable[int],
+    strength: int = ...,
+    *,
+    forbid: Forbid = ...,
+    include: ArrayLike | None = ...,
+    groups: Groups = ...,
+    method: str = ...,
+    reset_cost: float | None = ...,
+    rows_per_plot: int | None = ...,
+    return_bound: Literal[True],
+    **search: Unpack[SearchKeywords],
+) -> tuple[Rows, Rows, tuple[int, int]]: ...
+def split_plot(
+    levels: Levels,
+    hard: Iterable[int],
+    strength: int = 2,
+    *,
+    forbid: Forbid = (),
+    include: ArrayLike | None = None,
+    groups: Groups = (),
+    method: str = "direct",
+    reset_cost: float | None = None,
+    rows_per_plot: int | None = None,
+    return_bound: bool = False,
+    **search: Unpack[SearchKeywords],
+) -> tuple[Rows, Rows] | tuple[Rows, Rows, tuple[int, int]]:
+    """Find a covering array in which the `hard` factors are seldom reset.
+
+    The other arguments are those of `covering_array` and `Model.split_plot`, with indices for names.
+
+    Returns:
+        The rows, and the whole plot of each, numbered from 0. With `return_bound`, also the pair of lower
+        bounds on the whole plots and the rows.
+    """
+    problem = _problem(levels, forbid)
+    factors = checked_hard(hard, partial(_factor, counts=problem.counts))
+    plan = Plan.checked(factors, method, reset_cost, rows_per_plot)
+    rows, quality, plots = problem.split(*_demands(problem, strength, groups, include), plan, search)
+    bounds = plots.lower_bound or 1, quality.lower_bound
+    return (rows, plots.numbers, bounds) if return_bound else (rows, plots.numbers)
 
 
 def coverage(rows: ArrayLike, levels: Levels, strength: int = 2, *, forbid: Forbid = ()) -> Coverage[Rows]:
@@ -102,6 +167,16 @@ def _problem(levels: Levels, forbid: Forbid) -> Problem:
     problem = Problem(counts, constraints, _name_level)
     problem.warn_of_impossible_levels()
     return problem
+
+
+def _demands(
+    problem: Problem, strength: int, groups: Groups, include: ArrayLike | None
+) -> tuple[int, list[tuple[list[int], int]], Rows]:
+    return (
+        problem.checked_strength(strength),
+        checked_groups(groups, partial(_factor, counts=problem.counts)),
+        _rows([] if include is None else include, "include", problem.counts),
+    )
 
 
 def _name_level(factor: int, level: int) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
 from reprlib import repr as brief
 from typing import Any
@@ -32,6 +32,13 @@ def flag(value: object, name: str) -> bool:
     if not isinstance(value, (bool, np.bool_)):
         raise TypeError(f"{name} must be True or False, not {brief(value)}")
     return bool(value)
+
+
+def choice(value: object, name: str, options: Sequence[str]) -> str:
+    if not isinstance(value, str) or value not in options:
+        kind = ValueError if isinstance(value, str) else TypeError
+        raise kind(f"{name} must be {' or '.join(map(repr, options))}, not {brief(value)}")
+    return value
 
 
 def ordered(value: object, name: str, of: str) -> Iterable[Any]:

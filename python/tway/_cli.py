@@ -11,6 +11,8 @@ from pathlib import Path
 
 from tway._core import __version__
 from tway._model import Model
+from tway._plots import METHODS
+from tway._search import SearchKeywords
 from tway._tables.delimited import to_tsv
 from tway._tables.write import encoder_for
 
@@ -52,6 +54,10 @@ def _parser() -> argparse.ArgumentParser:
     add(
         "-t", "--strength", type=int, metavar="N", help="cover the combinations of any N factors (default: 2)"
     )
+    add("--hard", metavar="A,B", help="factors that are slow to change: reset them seldom, in a split plot")
+    add("--method", choices=METHODS, help="with --hard, how to build the split plot (default: direct)")
+    add("--reset-cost", type=float, metavar="X", help="with --hard, the cost of a reset, in rows")
+    add("--rows-per-plot", type=int, metavar="N", help="with --hard, give every whole plot N rows")
     add("--orthogonal", action="store_true", help="hold every tuple equally often, in an orthogonal array")
     add("--collapse", action="store_true", help="with --orthogonal, give up balance for fewer rows")
     add("--append", metavar="SUITE", help="with --orthogonal, add the rows of this table at the end")
@@ -70,25 +76,43 @@ def _generate(options: argparse.Namespace) -> None:
     _check_method(options)
     model = Model.read(options.model)
     strength = min(2, len(model.factors)) if options.strength is None else options.strength
+    search: SearchKeywords = {
+        "seed": options.seed,
+        "effort": options.effort,
+        "time_limit": options.time_limit,
+    }
     if options.orthogonal:
         design = model.orthogonal_array(strength, collapse=options.collapse, append=options.append)
-    else:
-        design = model.covering_array(
+    elif options.hard is not None:
+        design = model.split_plot(
+            _names(options.hard, model),
             strength,
             include=options.include,
-            max_rows=options.max_rows,
-            seed=options.seed,
-            effort=options.effort,
-            time_limit=options.time_limit,
+            method=options.method or "direct",
+            reset_cost=options.reset_cost,
+            rows_per_plot=options.rows_per_plot,
+            **search,
         )
+    else:
+        design = model.covering_array(strength, include=options.include, max_rows=options.max_rows, **search)
     if options.output is None:
-        _print(to_tsv(model._factors, design.array))
+        _print(to_tsv(*design._table))
     else:
         design.write(options.output)
     _tell(design.summary())
 
 
+def _names(text: str, model: Model) -> list[str]:
+    """A lone name may hold a comma."""
+    return [text] if text in model.factors else [name.strip() for name in text.split(",") if name.strip()]
+
+
 def _check_method(options: argparse.Namespace) -> None:
+    for name in ("method", "reset_cost", "rows_per_plot"):
+        if options.hard is None and getattr(options, name) is not None:
+            raise ValueError(f"--{name.replace('_', '-')} needs --hard")
+    if options.hard is not None and (options.orthogonal or options.max_rows is not None):
+        raise ValueError(f"--hard cannot be used with --{'orthogonal' if options.orthogonal else 'max-rows'}")
     if not options.orthogonal and (options.collapse or options.append is not None):
         raise ValueError(f"--{'collapse' if options.collapse else 'append'} needs --orthogonal")
     if options.orthogonal and options.include is not None:

@@ -13,6 +13,7 @@ _Formula: TypeAlias = (
     | tuple[Literal["all", "any"], Sequence[_Formula]]
 )
 _Rows: TypeAlias = NDArray[np.int64]
+_Covering: TypeAlias = tuple[_Rows, NDArray[np.bool_], int, int, int]
 _Groups: TypeAlias = Sequence[tuple[Sequence[int], int]]
 # Called about every 50 ms with the share of the work done and the fewest rows so far (0 at first).
 _Progress: TypeAlias = Callable[[float, int], None]
@@ -62,8 +63,30 @@ class Model:
         time_limit: float | None,
         threads: int | None,
         progress: _Progress | None,
-    ) -> tuple[_Rows, NDArray[np.bool_], int, int, int]:
+    ) -> _Covering:
         """Rows, free cells, a lower bound for complete designs, tuples covered, feasible tuples."""
+
+    def split_plot(
+        self,
+        strength: int,
+        groups: _Groups,
+        include: _Rows,
+        hard: Sequence[int],
+        method: str,
+        reset_cost: float | None,
+        rows_per_plot: int | None,
+        seed: int,
+        effort: float | None,
+        time_limit: float | None,
+        threads: int | None,
+        progress: _Progress | None,
+    ) -> tuple[_Covering, NDArray[np.int64], int]:
+        """As `covering_array`, then each row's whole plot, and a lower bound on the whole plots."""
+
+    def ordered(
+        self, rows: _Rows, free: NDArray[np.bool_], costs: Sequence[float], seed: int
+    ) -> tuple[_Rows, NDArray[np.int64]]:
+        """The rows in a cheap order, with other levels in `free` cells only, and each one's old index."""
 
     def lower_bound(self, strength: int) -> int: ...
     def coverage(self, rows: _Rows, strength: int) -> tuple[int, list[int], list[int]]:

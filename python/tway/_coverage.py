@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tway._checks import integer
-from tway._display import counted, tuple_noun
+from tway._display import counted, percent, tuple_noun
 from tway._errors import needs_extra
 from tway._problem import Problem, Rows
 
@@ -68,8 +68,6 @@ class Coverage(Generic[Tuples]):
         return ax
 
     def __repr__(self) -> str:
-        # Rounded down, so that only complete coverage shows as 100%.
-        percent = self.covered * 1000 // self.total / 10
         invalid = f"; {counted(len(self.invalid_rows), 'invalid row')}" if len(self.invalid_rows) else ""
         tuples = counted(self.total, tuple_noun(self.strength))
-        return f"<Coverage: {self.covered:,} of {tuples} ({percent:g}%){invalid}>"
+        return f"<Coverage: {self.covered:,} of {tuples} ({percent(self.fraction)}){invalid}>"

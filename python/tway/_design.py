@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
@@ -15,16 +15,23 @@ from numpy.typing import NDArray
 
 from tway import _core, _display, _pickles
 from tway._coverage import Coverage
+from tway._factors import Factors
 from tway._files import FilePath
+from tway._ordering import reorder
 from tway._orthogonality import Balance, Orthogonality, measure_balance
+from tway._plots import Plots
 from tway._problem import BLANK, Groups, Quality, Rows
 from tway._tables.frames import to_frame
+from tway._tables.plot_column import with_plot_column
 from tway._tables.write import write_rows
 
 if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
     import pandas as pd
 
     from tway._model import Model
+    from tway._results import Results
 
 # From this many rows, the summary of an orthogonal array names the smaller choices.
 LARGE = 100
@@ -33,8 +40,8 @@ LARGE = 100
 class Design:
     """A sequence of rows, each a dict from factor names to levels.
 
-    `Model.covering_array`, `Model.orthogonal_array` and `Model.design` make one. A cell that existing rows
-    left open is -1 in `array` and absent from its dict.
+    `Model.covering_array`, `Model.split_plot`, `Model.orthogonal_array` and `Model.design` make one. A cell
+    that existing rows left open is -1 in `array` and absent from its dict.
     """
 
     # Pickles name the class by its public path, which never moves.
@@ -48,6 +55,7 @@ class Design:
         groups: Groups,
         quality: Quality | None,
         orthogonal: Orthogonality | None = None,
+        plots: Plots | None = None,
     ) -> None:
         self._model = model
         self._rows = rows
@@ -55,6 +63,7 @@ class Design:
         self._groups = groups
         self._known_quality = quality
         self._orthogonal = orthogonal
+        self._plots = plots
 
     @property
     def model(self) -> Model:
@@ -77,21 +86,46 @@ class Design:
         return self._orthogonal
 
     @property
+    def _balanced(self) -> Orthogonality | None:
+        return self._orthogonal if self._orthogonal and self._orthogonal.is_balanced else None
+
+    @property
+    def hard(self) -> list[str]:
+        """The factors that keep one level throughout each whole plot."""
+        return [self._model._factors[factor].name for factor in self._plots.plan.hard] if self._plots else []
+
+    @property
+    def whole_plot(self) -> NDArray[np.int64]:
+        """Each row's whole plot, from 0. With no hard factors, nothing is reset, so all are in the first."""
+        return _read_only(self._plots.numbers if self._plots else np.zeros(len(self), dtype=np.int64))
+
+    @property
+    def resets(self) -> int:
+        """The number of whole plots: how often the hard factors are set, the first time included."""
+        return int(self.whole_plot.max(initial=-1)) + 1
+
+    @property
+    def resets_lower_bound(self) -> int:
+        """No complete design has fewer whole plots, among those that `lower_bound` compares with."""
+        if self._plots and self._plots.lower_bound is None:
+            bound = self._model._problem.plot_bound(self._strength, self._plots.plan.hard)
+            self._plots = replace(self._plots, lower_bound=bound)
+        return (self._plots and self._plots.lower_bound) or 1
+
+    @property
     def lower_bound(self) -> int:
         """No complete design has fewer rows, among those that hold any included rows.
 
-        For an orthogonal array that is still balanced, it is among the balanced designs.
+        For an orthogonal array that is still balanced, it is among the balanced designs. With
+        `rows_per_plot`, it is among those with whole plots of that size.
         """
-        if self._orthogonal and self._orthogonal.is_balanced:
-            return self._orthogonal.lower_bound
-        return self._quality.lower_bound
+        return (self._balanced or self._quality).lower_bound
 
     @property
     def is_minimal(self) -> bool:
-        """Whether the design is complete, and proved to have the fewest rows possible."""
-        if self._orthogonal and self._orthogonal.is_balanced:
-            return len(self) == self.lower_bound
-        return self._quality.covered == self._quality.total and len(self) == self.lower_bound
+        """Whether the design is complete, and proved to have the fewest rows and whole plots possible."""
+        is_complete = self._balanced is not None or self._quality.covered == self._quality.total
+        return is_complete and len(self) == self.lower_bound and self.resets == self.resets_lower_bound
 
     @property
     def free(self) -> NDArray[np.bool_]:
@@ -113,6 +147,39 @@ class Design:
         """Find the strength at which the rows are balanced, and factors that keep it from being higher."""
         return measure_balance(self._rows, self._model._counts)
 
+    def ordered(self, change_costs: Mapping[str, float] | Iterable[float], *, seed: int = 0) -> Design:
+        """Order the rows, and choose their free cells, for a low total cost of changes from row to row.
+
+        Args:
+            change_costs: What it costs to change each factor. One that a dict leaves out costs nothing,
+                even if it is hard.
+            seed: Another seed may give another order.
+        """
+        rows, quality, plots = reorder(self, change_costs, seed)
+        return Design(self._model, rows, self._strength, self._groups, quality, self._orthogonal, plots)
+
+    def run(
+        self,
+        test: Callable[..., object],
+        setup: Callable[[dict[str, Any]], object] | None = None,
+        executor: Executor | None = None,
+        *,
+        progress: bool | None = None,
+    ) -> Results:
+        """Run a test on every row. After Ctrl-C, it returns the results so far.
+
+        Args:
+            test: Called as ``test(row)``, or with a `setup` as ``test(row, context)``. It fails by raising
+                or by returning False.
+            setup: Called with the levels of the hard factors, once for each whole plot, to give the context.
+                If it gives a context manager, that is entered, and left after the last row of the plot.
+            executor: Runs each whole plot as one task. It is left open.
+            progress: Whether to show a bar. By default there is one in a terminal or notebook.
+        """
+        from tway._runner import run  # concurrent.futures is slow to import.
+
+        return run(self, test, setup, executor, progress)
+
     def summary(self) -> str:
         """One line, such as "12 rows instead of 108 cover 63 of 63 pairs; minimal"."""
         if self._orthogonal is None:
@@ -126,11 +193,16 @@ class Design:
     def _summary_of_coverage(self) -> str:
         _, lower_bound, covered, total, included = self._quality
         noun = "tuple" if self._groups else _display.tuple_noun(self._strength)
-        verdict = "minimal" if self.is_minimal else f"a complete design needs at least {lower_bound:,}"
+        size, least = _display.counted(len(self), "row"), f"{lower_bound:,}"
+        if self._plots:
+            each = f" of {self._plots.plan.rows_per_plot:,}" if self._plots.plan.rows_per_plot else ""
+            size += f" in {_display.counted(self.resets, 'whole plot')}{each}"
+            least = f"{_display.counted(lower_bound, 'row')} and "
+            least += _display.counted(self.resets_lower_bound, "whole plot") + each
+        verdict = "minimal" if self.is_minimal else f"a complete design needs at least {least}"
         verdict += f" with the {_display.counted(included, 'included row')}" if included else ""
         return (
-            f"{_display.counted(len(self), 'row')} "
-            f"instead of {_display.combinations(self._model._problem.counts)} "
+            f"{size} instead of {_display.combinations(self._model._problem.counts)} "
             f"cover{'s' if len(self) == 1 else ''} {covered:,} of {_display.counted(total, noun)}; {verdict}"
         )
 
@@ -153,12 +225,18 @@ class Design:
         return text
 
     def to_frame(self) -> pd.DataFrame:
-        """A pandas data frame whose dtypes keep every level as it is."""
-        return to_frame(self._model._factors, self._rows)
+        """A pandas data frame whose dtypes keep every level as it is. Whole plots get a column."""
+        return to_frame(*self._table)
 
     def write(self, path: FilePath) -> None:
         """Save the rows as tsv, csv, json, md or xlsx, by extension. `Model.design` reads them back."""
-        write_rows(Path(path), self._model._factors, self._rows)
+        write_rows(Path(path), *self._table)
+
+    @property
+    def _table(self) -> tuple[Factors, Rows]:
+        """The columns that are shown and written."""
+        factors, rows = self._model._factors, self._rows
+        return with_plot_column(factors, rows, self._plots.numbers) if self._plots else (factors, rows)
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -184,10 +262,10 @@ class Design:
         return {factor.name: factor.levels[level] for factor, level in cells if level != BLANK}
 
     def __repr__(self) -> str:
-        return f"{_display.as_text(_display.preview(self._model._factors, self._rows))}\n{self.summary()}"
+        return f"{_display.as_text(_display.preview(*self._table))}\n{self.summary()}"
 
     def _repr_html_(self) -> str:
-        return _display.as_html(_display.preview(self._model._factors, self._rows), self.summary())
+        return _display.as_html(_display.preview(*self._table), self.summary())
 
     def __getstate__(self) -> dict[str, Any]:
         quality = self._known_quality
@@ -199,6 +277,7 @@ class Design:
             "strength": self._strength,
             "groups": self._groups,
             "orthogonal": None if self._orthogonal is None else asdict(self._orthogonal),
+            "plots": None if self._plots is None else self._plots.to_state(),
             "quality": None if quality is None else {**quality._asdict(), "free": quality.free.tobytes()},
         }
 
@@ -209,8 +288,11 @@ class Design:
         if quality is not None:
             free = np.frombuffer(quality["free"], np.bool_).reshape(rows.shape)
             quality = Quality(**{**quality, "free": free})
-        orthogonal = None if state.get("orthogonal") is None else Orthogonality(**state["orthogonal"])
-        Design.__init__(self, state["model"], rows, state["strength"], state["groups"], quality, orthogonal)
+        orthogonal = None if state["orthogonal"] is None else Orthogonality(**state["orthogonal"])
+        plots = None if state["plots"] is None else Plots.from_state(state["plots"])
+        Design.__init__(
+            self, state["model"], rows, state["strength"], state["groups"], quality, orthogonal, plots
+        )
 
 
 def _read_only(array: NDArray[Any]) -> NDArray[Any]:

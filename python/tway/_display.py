@@ -18,6 +18,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def percent(fraction: float) -> str:
+    """Rounded down, so that only the whole shows as 100%."""
+    return f"{math.floor(fraction * 1000) / 10:g}%"
+
+
 def tuple_noun(strength: int) -> str:
     return {1: "level", 2: "pair", 3: "triple"}.get(strength, f"{strength}-tuple")
 

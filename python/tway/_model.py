@@ -6,7 +6,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from tway import _pickles
+from tway._checks import amount
+from tway._comparison import Comparison
 from tway._constraints import from_forbid, from_rules
 from tway._coverage import Coverage
 from tway._design import Design
@@ -16,8 +20,9 @@ from tway._factors import Factor, Factors
 from tway._files import FilePath
 from tway._model_files import read_model
 from tway._orthogonality import Orthogonality
-from tway._problem import Constraint, Problem, Rows, checked_groups
-from tway._tables.read import Table, read_rows
+from tway._plots import Plan, Plots
+from tway._problem import Constraint, Groups, Problem, Rows, checked_groups, checked_hard
+from tway._tables.read import Table, read_table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -89,11 +94,82 @@ class Model:
             max_rows: Stop at this many rows, with the best coverage found.
             **search: ``seed``, ``effort``, ``time_limit``, ``threads`` and ``progress``.
         """
-        strength = self._problem.checked_strength(strength)
-        higher = [group for group in checked_groups(groups, self._factors.position) if group[1] > strength]
-        included = self._rows([] if include is None else include, "include")
+        strength, higher, included = self._demands(strength, groups, include)
         rows, quality = self._problem.cover(strength, higher, included, max_rows, search)
         return Design(self, rows, strength, higher, quality)
+
+    def split_plot(
+        self,
+        hard: Iterable[str],
+        strength: int = 2,
+        *,
+        include: Table | Design | None = None,
+        groups: Iterable[tuple[Iterable[str], int]] = (),
+        method: str = "direct",
+        reset_cost: float | None = None,
+        rows_per_plot: int | None = None,
+        **search: Unpack[SearchKeywords],
+    ) -> Design:
+        """Find a covering array in which the `hard` factors are seldom reset.
+
+        Args:
+            hard: The factors that are slow to change. Each whole plot holds them at one level each.
+            strength: From 1 to the number of factors.
+            include: Rows that must appear, each somewhere in a whole plot.
+            groups: ``(factor names, strength)`` pairs, for a higher strength inside those factors.
+            method: ``"direct"`` seeks the fewest whole plots, then the fewest rows. With
+                ``"pseudo_factor"``, every whole plot meets every feasible level of the other factors.
+            reset_cost: The cost of setting the hard factors, in rows. The direct method then seeks the
+                least total cost.
+            rows_per_plot: Give every whole plot this many rows. Spare rows cover the next strength.
+            **search: ``seed``, ``effort``, ``time_limit``, ``threads`` and ``progress``.
+        """
+        plan = Plan.checked(checked_hard(hard, self._factors.position), method, reset_cost, rows_per_plot)
+        strength, higher, included = self._demands(strength, groups, include)
+        rows, quality, plots = self._problem.split(strength, higher, included, plan, search)
+        return Design(self, rows, strength, higher, quality, plots=plots)
+
+    def compare(
+        self,
+        hard: Iterable[str],
+        strength: int = 2,
+        *,
+        reset_cost: float,
+        row_time: float = 1.0,
+        rows_per_plot: int | None = None,
+        **search: Unpack[SearchKeywords],
+    ) -> Comparison:
+        """Build a plain covering array and both kinds of split plot, and compare their time and coverage.
+
+        Args:
+            hard: The factors that are slow to change.
+            strength: From 1 to the number of factors. Coverage is also counted at the next two.
+            reset_cost: The cost of setting the hard factors, in rows.
+            row_time: The time of a row, in the unit that the estimates are to have.
+            rows_per_plot: The size of the direct design's whole plots.
+            **search: For each of the three searches.
+        """
+        reset_cost, row_time = amount(reset_cost, "reset_cost"), amount(row_time, "row_time")
+        positions = checked_hard(hard, self._factors.position)
+        names = [self._factors[position].name for position in positions]
+        direct = self.split_plot(
+            names, strength, reset_cost=reset_cost, rows_per_plot=rows_per_plot, **search
+        )
+        pseudo_factor = self.split_plot(names, strength, method="pseudo_factor", **search)
+        # Anyone who ran the plain array would first bring equal set-ups together.
+        rows = self.covering_array(strength, **search).array
+        rows = rows[np.lexsort(rows.T[positions[::-1]])] if positions else rows
+        plain = Design(self, rows, direct.strength, [], None, plots=Plots.found(rows, positions, None))
+        return Comparison(
+            {"plain": plain, "pseudo_factor": pseudo_factor, "direct": direct}, reset_cost, row_time
+        )
+
+    def _demands(
+        self, strength: int, groups: object, include: Table | Design | None
+    ) -> tuple[int, Groups, Rows]:
+        strength = self._problem.checked_strength(strength)
+        higher = [group for group in checked_groups(groups, self._factors.position) if group[1] > strength]
+        return strength, higher, self._read([] if include is None else include, "include")[0]
 
     def orthogonal_array(
         self,
@@ -115,7 +191,7 @@ class Model:
             ModelError: The model has constraints.
         """
         strength = self._problem.checked_strength(strength)
-        appended = self._rows([] if append is None else append, "append")
+        appended = self._read([] if append is None else append, "append")[0]
         built = self._problem.orthogonal(strength, collapse, merge, appended)
         rows, notation, construction, is_balanced, lower_bound = built
         quality = None
@@ -128,25 +204,39 @@ class Model:
     def _counts(self) -> dict[str, int]:
         return {factor.name: len(factor.levels) for factor in self._factors}
 
-    def design(self, table: Table | Design, strength: int | None = None) -> Design:
-        """Take existing rows as they are. They are judged at `strength`: 2, or 1 for a single factor."""
+    def design(
+        self, table: Table | Design, strength: int | None = None, *, hard: Iterable[str] | None = None
+    ) -> Design:
+        """Take existing rows as they are. They are judged at `strength`: 2, or 1 for a single factor.
+
+        A whole plot ends where a `hard` factor or the table's whole-plot column changes. If there is such a
+        column, the hard factors are by default those that never change inside a whole plot.
+        """
         strength = (
             min(2, len(self._factors)) if strength is None else self._problem.checked_strength(strength)
         )
-        return Design(self, self._rows(table, "table"), strength, [], None)
+        if hard is None and isinstance(table, Design) and table._plots:
+            hard = [name for name in table.hard if name in self._factors.by_name]
+        positions = None if hard is None else checked_hard(hard, self._factors.position)
+        rows, marks = self._read(table, "table")
+        plots = None if positions is None and marks is None else Plots.found(rows, positions, marks)
+        return Design(self, rows, strength, [], None, plots=plots)
 
     def coverage(self, table: Table | Design, strength: int = 2) -> Coverage[pd.DataFrame]:
         """Count the feasible tuples that existing rows hold."""
         return self.design(table, strength).coverage()
 
-    def _rows(self, table: Table | Design, argument: str) -> Rows:
-        if isinstance(table, Design):
-            if table.model is self:
-                return table.array
-            # A factor that this model has dropped is no slip.
-            kept = [name for name in table.model.factors if name in self._factors.by_name]
-            table = [{name: row[name] for name in kept if name in row} for row in table] if kept else table
-        return read_rows(table, self._factors, argument)
+    def _read(self, table: Table | Design, argument: str) -> tuple[Rows, Sequence[object] | None]:
+        """The rows, and what marks the whole plot of each."""
+        if not isinstance(table, Design):
+            return read_table(table, self._factors, argument)
+        marks = table.whole_plot.tolist() if table._plots else None
+        if table.model is self:
+            return table.array, marks
+        # A factor that this model has dropped is no slip.
+        kept = [name for name in table.model.factors if name in self._factors.by_name]
+        dicts = [{name: row[name] for name in kept if name in row} for row in table] if kept else table
+        return read_table(dicts, self._factors, argument)[0], marks
 
     def __repr__(self) -> str:
         names = listing([factor.name for factor in self._factors], most=8)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from reprlib import repr as brief
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
@@ -12,6 +13,8 @@ from numpy.typing import NDArray
 from tway import _core
 from tway._checks import flag, integer, ordered
 from tway._errors import ModelError, listing, warn
+from tway._levels import plain
+from tway._plots import Plan, Plots
 from tway._progress import progress_bar
 from tway._search import Search
 
@@ -23,6 +26,11 @@ Groups: TypeAlias = list[tuple[list[int], int]]
 
 # The level index that means "no level stated".
 BLANK = -1
+
+_SearchArguments: TypeAlias = tuple[
+    int, float | None, float | None, int | None, Callable[[float, int], None] | None
+]
+_CONSTRUCT_ONLY = {"effort": 0, "progress": False}
 
 
 class Constraint(NamedTuple):
@@ -80,28 +88,45 @@ class Problem:
         max_rows: int | None,
         keywords: Mapping[str, object],
     ) -> tuple[Rows, Quality]:
-        search = Search.checked(keywords)
         max_rows = None if max_rows is None else integer(max_rows, "max_rows", 1)
+        with self._searching(include, keywords) as search:
+            rows, *facts = self.core.covering_array(strength, groups, include, max_rows, *search)
+        return rows, Quality._make([*facts, len(include)])
+
+    def split(
+        self, strength: int, groups: Groups, include: Rows, plan: Plan, keywords: Mapping[str, object]
+    ) -> tuple[Rows, Quality, Plots]:
+        with self._searching(include, keywords) as search:
+            (rows, *facts), numbers, bound = self.core.split_plot(
+                strength,
+                groups,
+                include,
+                plan.hard,
+                plan.method,
+                plan.reset_cost,
+                plan.rows_per_plot,
+                *search,
+            )
+        return rows, Quality._make([*facts, len(include)]), Plots(plan, numbers, bound)
+
+    def plot_bound(self, strength: int, hard: list[int]) -> int:
+        """No complete design has fewer whole plots."""
+        nothing = np.empty((0, len(self.counts)), dtype=np.int64)
+        return self.split(strength, [], nothing, Plan(hard), _CONSTRUCT_ONLY)[2].lower_bound or 1
+
+    @contextmanager
+    def _searching(self, include: Rows, keywords: Mapping[str, object]) -> Iterator[_SearchArguments]:
+        """Give the last arguments of the core's searches, and word their refusal of an included row."""
+        search = Search.checked(keywords)
         try:
             with progress_bar(search.progress) as report:
-                rows, free, lower_bound, covered, total = self.core.covering_array(
-                    strength,
-                    groups,
-                    include,
-                    max_rows,
-                    search.seed,
-                    search.effort,
-                    search.time_limit,
-                    search.threads,
-                    report,
-                )
+                yield search.seed, search.effort, search.time_limit, search.threads, report
         except _core.Conflict as conflict:
             broken, row = conflict.args
             raise ModelError(
                 f"included row {row} (counting from 0), with {self._name_row(include[row])}, "
                 f"breaks {self._quote(broken)}"
             ) from None
-        return rows, Quality(free, lower_bound, covered, total, len(include))
 
     def orthogonal(
         self, strength: int, collapse: object, merge: object, append: Rows
@@ -121,7 +146,7 @@ class Problem:
 
     def fill(self, rows: Rows, strength: int) -> tuple[Rows, Quality]:
         """Give levels to the blanks of rows that lack no tuple. The bound is for any complete design."""
-        filled, quality = self.cover(strength, [], rows, None, {"effort": 0, "progress": False})
+        filled, quality = self.cover(strength, [], rows, None, _CONSTRUCT_ONLY)
         return filled, quality._replace(lower_bound=self.core.lower_bound(strength), included=0)
 
     def assess(self, rows: Rows, strength: int) -> Quality:
@@ -163,10 +188,24 @@ def checked_groups(groups: object, factor_index: Callable[[Any, str], int]) -> G
         if not isinstance(group, (tuple, list)) or len(group) != 2:
             raise TypeError(f"{place} must be a pair (factors, strength), not {brief(group)}")
         members, strength = group
-        if not isinstance(members, (set, frozenset)):
-            members = ordered(members, f"the factors of {place}", "factors")
-        factors = sorted(factor_index(member, place) for member in members)
+        factors = sorted(
+            factor_index(member, place) for member in _members(members, f"the factors of {place}")
+        )
         if not factors or len(set(factors)) < len(factors):
-            raise ValueError(f"{place} must name one or more factors, each once, not {brief(group[0])}")
+            raise ValueError(f"{place} must name one or more factors, each once, not {brief(members)}")
         checked.append((factors, integer(strength, f"the strength of {place}", 1, len(factors))))
     return checked
+
+
+def checked_hard(hard: object, factor_index: Callable[[Any, str], int]) -> list[int]:
+    factors: set[int] = set()
+    for member in _members(hard, "hard"):
+        if (factor := factor_index(member, "hard")) in factors:
+            raise ModelError(f"hard names factor {plain(member)!r} twice")
+        factors.add(factor)
+    return sorted(factors)
+
+
+def _members(factors: object, name: str) -> Iterable[Any]:
+    """A set will do, since the order of the factors means nothing."""
+    return factors if isinstance(factors, (set, frozenset)) else ordered(factors, name, "factors")

@@ -1,4 +1,4 @@
-"""The progress bar of long searches."""
+"""The progress bar of long searches and runs."""
 
 from __future__ import annotations
 
@@ -15,10 +15,12 @@ QUIET_SECONDS = 1.0
 
 
 @contextmanager
-def progress_bar(wanted: bool | None) -> Iterator[Callable[[float, int], None] | None]:
-    """Give the callback that the core reports to, or None if no bar is to be shown."""
+def progress_bar(
+    wanted: bool | None, activity: str = "searching"
+) -> Iterator[Callable[[float, int], None] | None]:
+    """Give the callback that takes the share done and a count of rows, or None if no bar is to be shown."""
     if wanted or (wanted is None and _is_watched()):
-        with closing(_Bar(delay=0 if wanted else QUIET_SECONDS)) as bar:
+        with closing(_Bar(activity, delay=0 if wanted else QUIET_SECONDS)) as bar:
             bar.report(0, 0)
             yield bar.report
     else:
@@ -32,7 +34,8 @@ def _is_watched() -> bool:
 class _Bar:
     """Puts off importing tqdm, which takes longer than most searches."""
 
-    def __init__(self, delay: float) -> None:
+    def __init__(self, activity: str, delay: float) -> None:
+        self._activity = activity
         self._due = time.monotonic() + delay
         self._shown: tqdm[NoReturn] | None = None
 
@@ -43,7 +46,7 @@ class _Bar:
             from tqdm import tqdm
 
             layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}{postfix}"
-            self._shown = tqdm(desc="searching", total=1, bar_format=layout, leave=False)
+            self._shown = tqdm(desc=self._activity, total=1, bar_format=layout, leave=False)
         self._shown.n = share
         self._shown.set_postfix_str(f"{rows:,} rows" if rows else "")
 

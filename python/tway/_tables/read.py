@@ -21,6 +21,7 @@ from tway._tables.delimited import read_delimited
 from tway._tables.frames import from_frame
 from tway._tables.grid import Columns, from_records
 from tway._tables.markdown import read_markdown
+from tway._tables.plot_column import without_plot_column
 from tway._tables.records import read_json
 from tway._tables.xlsx import read_xlsx
 
@@ -32,8 +33,9 @@ Table: TypeAlias = "Iterable[Mapping[str, Any]] | IntoFrame | FilePath"
 _READERS = {".json": read_json, ".md": read_markdown, ".xlsx": read_xlsx, ".xlsm": read_xlsx}
 
 
-def read_rows(table: Table, factors: Factors, argument: str) -> Rows:
-    """A row of level indices for each row of the table, with -1 where it states no level."""
+def read_table(table: Table, factors: Factors, argument: str) -> tuple[Rows, Sequence[object] | None]:
+    """Level indices, with -1 where the table states no level, and its whole-plot column if it has one."""
+    are_dicts = False
     if isinstance(table, (str, os.PathLike)):
         path = Path(table)
         if path.suffix.lower() in (".xls", ".ods", ".numbers"):
@@ -42,11 +44,14 @@ def read_rows(table: Table, factors: Factors, argument: str) -> Rows:
     elif not isinstance(table, (list, tuple)) and (frame := from_frame(table)) is not None:
         source, columns = argument, frame
     else:
-        columns = from_records(_dicts(table, argument), first_number=0)
+        source, columns, are_dicts = argument, from_records(_dicts(table, argument), first_number=0), True
+    columns, marks = without_plot_column(columns, factors)
+    if are_dicts:
         # A dict has no room for remarks or results, so each of its keys must be a factor.
         matched = {factors.position(name, argument): column for column, name in enumerate(columns.headings)}
-        return _match_cells(columns, matched, factors, argument)
-    return _match_cells(columns, _match_headings(columns, factors, source), factors, source)
+    else:
+        matched = _match_headings(columns, factors, source)
+    return _match_cells(columns, matched, factors, source), marks
 
 
 def _dicts(table: object, argument: str) -> Sequence[Mapping[Any, object]]:

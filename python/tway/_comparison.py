@@ -1,0 +1,103 @@
+"""A plain covering array beside the two kinds of split plot."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from tway import _display
+from tway._errors import needs_extra
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+    from tway._design import Design
+
+
+class Comparison:
+    """The result of `Model.compare`. Each dict has the keys "plain", "pseudo_factor" and "direct".
+
+    Attributes:
+        designs: The designs, ready to run.
+        times: The estimated time of each, in the unit of `row_time`.
+        coverage: For each, the fraction of tuples covered by strength. NaN means too many to count.
+    """
+
+    __module__ = "tway"
+
+    def __init__(self, designs: Mapping[str, Design], reset_cost: float, row_time: float) -> None:
+        self.designs = dict(designs)
+        self._reset_time, self._row_time = reset_cost * row_time, row_time
+        plain = designs["plain"]
+        self._strengths = range(plain.strength, min(plain.strength + 2, len(plain.model._factors)) + 1)
+        self.times = {name: d.resets * self._reset_time + len(d) * row_time for name, d in designs.items()}
+        self.coverage = {name: {t: _fraction(d, t) for t in self._strengths} for name, d in designs.items()}
+
+    @property
+    def _headings(self) -> list[str]:
+        return ["rows", "resets", "time", *(f"{strength}-way" for strength in self._strengths)]
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each design: `rows`, `resets`, `time`, and fractions such as `2-way` and `3-way`."""
+        with needs_extra("pandas", "A data frame"):
+            import pandas as pd
+        lines = [
+            [len(d), d.resets, self.times[n], *self.coverage[n].values()] for n, d in self.designs.items()
+        ]
+        return pd.DataFrame(lines, pd.Index(list(self.designs), name="design"), self._headings)
+
+    def plot(self) -> Figure:
+        """Draw the estimated times and the coverage side by side, on a new matplotlib figure."""
+        with needs_extra("plot", "Plotting"):
+            from matplotlib import pyplot, ticker
+        figure, (time, cover) = pyplot.subplots(1, 2, figsize=(11, 3.8), layout="constrained")
+        width = 0.84 / len(self.designs)
+        for at, (name, design) in enumerate(self.designs.items()):
+            label = (
+                f"{name}\n{_display.counted(design.resets, 'reset')}, {_display.counted(len(design), 'row')}"
+            )
+            resets, color = design.resets * self._reset_time, f"C{at}"
+            time.barh(label, resets, color=color)
+            bar = time.barh(label, self.times[name] - resets, left=resets, color=color, alpha=0.4)
+            time.bar_label(bar, [_time(self.times[name])], padding=3)
+            fractions = list(self.coverage[name].values())
+            bars = cover.bar([t + (at - 1) * width for t in self._strengths], fractions, width, color=color)
+            cover.bar_label(bars, [_percent(fraction) for fraction in fractions], fontsize=8, padding=2)
+        time.set(title="estimated time: resets (dark) and rows (light)")
+        time.set_xlim(0, 1.15 * max(self.times.values()) or 1)
+        time.invert_yaxis()
+        cover.set(title="tuples covered", ylim=(0, 1.08))
+        cover.set_xticks(self._strengths, self._headings[3:])
+        cover.yaxis.set_major_formatter(ticker.PercentFormatter(1))
+        return figure
+
+    def _grid(self) -> list[list[str]]:
+        grid = [["design", *self._headings]]
+        for name, design in self.designs.items():
+            sizes = f"{len(design):,}", f"{design.resets:,}", _time(self.times[name])
+            grid.append([name, *sizes, *map(_percent, self.coverage[name].values())])
+        return grid
+
+    def __repr__(self) -> str:
+        return _display.as_text(self._grid())
+
+    def _repr_html_(self) -> str:
+        caption = f"a reset takes {_time(self._reset_time)}, and a row {_time(self._row_time)}"
+        return _display.as_html(self._grid(), caption)
+
+
+def _fraction(design: Design, strength: int) -> float:
+    try:
+        return design.coverage(strength).fraction
+    except ValueError:
+        return math.nan
+
+
+def _percent(fraction: float) -> str:
+    return "?" if math.isnan(fraction) else _display.percent(fraction)
+
+
+def _time(time: float) -> str:
+    return f"{time:,.0f}" if time >= 100 else f"{time:.3g}"
