@@ -1,6 +1,6 @@
 """Brute force over every row of a small model. It shares nothing with the package."""
 
-from itertools import combinations, count, product
+from itertools import combinations, count, groupby, product
 
 
 class Judge:
@@ -41,7 +41,24 @@ class Judge:
 
         return next(rows for rows in count(1) if can_cover(self.feasible, rows))
 
+    def fewest_plots(self, hard):
+        """A whole plot may hold every valid row with its hard levels."""
+        settings = {}
+        for row in self.valid:
+            settings.setdefault(tuple(row[factor] for factor in hard), set()).update(self.tuples([row]))
+        choices = (chosen for size in count(1) for chosen in combinations(settings.values(), size))
+        return next(len(chosen) for chosen in choices if set().union(*chosen) == self.feasible)
+
 
 def allowed_rows(model):
     """Every valid row of a small `Model`, as tuples of levels: at full strength they are the design."""
     return [tuple(row.values()) for row in model.covering_array(len(model.factors))]
+
+
+def plots_of(rows, whole_plot, hard):
+    """The rows of each whole plot, which must be consecutive, numbered in order and share hard levels."""
+    pairs = zip(whole_plot.tolist(), rows.tolist(), strict=True)
+    runs = [(number, [row for _, row in run]) for number, run in groupby(pairs, key=lambda pair: pair[0])]
+    assert [number for number, _ in runs] == list(range(len(runs)))
+    assert all(len({tuple(row[factor] for factor in hard) for row in plot}) == 1 for _, plot in runs)
+    return [plot for _, plot in runs]

@@ -28,6 +28,17 @@ def test_options_reach_the_search(bookshop_file, bookshop, save, tmp_path, capsy
     assert capsys.readouterr() == ("", expected.summary() + "\n")
 
 
+@pytest.mark.parametrize(
+    "keywords", [{}, {"method": "pseudo_factor"}, {"reset_cost": 0.5}, {"rows_per_plot": 2, "seed": 3}]
+)
+def test_hard_factors_give_a_split_plot(bookshop_file, bookshop, save, capsys, keywords):
+    options = [f"--{name.replace('_', '-')}={value}" for name, value in keywords.items()]
+    assert main(["generate", str(bookshop_file), "--hard", "Sum, Books", *options]) == 0
+    expected, (output, errors) = bookshop.split_plot(["Books", "Sum"], **keywords), capsys.readouterr()
+    assert bookshop.design(save("rows.tsv", output)).to_frame().equals(expected.to_frame())
+    assert errors == expected.summary() + "\n"
+
+
 def test_a_warning_is_one_plain_line(save, capsys):
     assert main(["generate", str(save("m.pict", "A: 1, 2\n[A] = 1;"))]) == 0
     assert capsys.readouterr().err.splitlines() == [
@@ -41,6 +52,11 @@ def test_a_warning_is_one_plain_line(save, capsys):
     [
         (["-t", "5"], "strength=5 needs at least 5 factors"),
         (["--effort", "-1"], "effort must be"),
+        (["--hard", "Crad"], "hard: unknown factor 'Crad'"),
+        (["--hard", "Card", "--reset-cost", "-1"], "reset_cost must be"),
+        (["--hard", "Card", "--orthogonal"], "--hard cannot be used with --orthogonal"),
+        (["--hard", "Card", "--max-rows", "3"], "--hard cannot be used with --max-rows"),
+        (["--rows-per-plot", "3"], "--rows-per-plot needs --hard"),
         (["--include", "absent.csv"], "absent.csv: No such file"),
         (["-o", "rows.pdf"], "must end in one of"),
         (["-o", "absent/rows.tsv"], "rows.tsv: No such file"),

@@ -61,15 +61,21 @@ def test_a_pickle_keeps_levels_and_function_constraints():
 
 
 def test_a_pickle_from_the_first_release_opens():
-    design = pickle.loads((Path(__file__).parent / "data" / "design-0.1.0.pickle").read_bytes())
+    design, split, orthogonal = pickle.loads(
+        (Path(__file__).parent / "data" / "design-0.1.0.pickle").read_bytes()
+    )
     assert list(design) == [{"a": 1, "b": None}, {"a": 2, "b": "x"}, {"a": 3, "b": None}]
     assert design.is_minimal
     assert not design.free.any()
+    assert (split.hard, split.whole_plot.tolist(), split.is_minimal) == (["a"], [0, 0, 1, 1], True)
+    assert (len(orthogonal), orthogonal.orthogonal.is_balanced, orthogonal.is_minimal) == (4, True, True)
     assert design.model.coverage([{"a": 1, "b": "x"}, {"a": 2, "b": None}, {"a": 3, "b": "x"}]).covered == 0
 
 
 def test_pickles_name_no_private_class(bookshop):
-    data = pickle.dumps(bookshop.covering_array())
+    data = pickle.dumps(
+        [bookshop.covering_array(), bookshop.split_plot(["Card"]), bookshop.orthogonal_array()]
+    )
     assert b"tway._" not in data
     assert b"numpy" not in data
 
