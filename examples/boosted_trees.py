@@ -3,7 +3,7 @@
 Training settings are hard to change, since each change means a new fit. Prediction inputs are easy. The
 idea is from Fisher, Lekivetz and Morgan (2025), whose levels are not public: this model is our own.
 
-    python examples/boosted_trees.py [--samples N] [--digits D] [--plot FILE]
+    python examples/boosted_trees.py [--samples N] [--digits D] [--seed N] [--plot FILE]
 """
 
 import argparse
@@ -76,13 +76,14 @@ def run(design, data, wanted_digits):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--samples", type=int, default=20_000, help="the size of the training data")
+    parser.add_argument("--samples", type=int, default=10_000, help="the size of the training data")
     parser.add_argument("--digits", type=int, default=5, help="how many digits must agree")
+    parser.add_argument("--seed", type=int, default=0, help="another seed gives other designs")
     parser.add_argument("--plot", metavar="FILE", help="save a picture of the comparison")
     options = parser.parse_args()
     data = make_friedman1(options.samples, len(INPUTS), noise=1.0, random_state=0)
 
-    design = MODEL.split_plot(hard=list(TRAINING))
+    design = MODEL.split_plot(hard=list(TRAINING), seed=options.seed)
     print(design.summary())
     results, digits, seconds = run(design, data, options.digits)
     print(f"{results.summary()}; a fit costs as much as {results.reset_cost:,.0f} rows")
@@ -91,7 +92,8 @@ def main():
     for wanted in range(1, 10):
         print(f"{wanted:6}  {np.sum(digits < wanted):14}")
 
-    comparison = MODEL.compare(list(TRAINING), reset_cost=results.reset_cost, row_time=results.row_seconds)
+    costs = {"reset_cost": results.reset_cost, "row_time": results.row_seconds}
+    comparison = MODEL.compare(list(TRAINING), seed=options.seed, **costs)
     print(f"\nEstimated, in seconds:\n{comparison}")
     if options.plot:
         comparison.plot().savefig(options.plot)

@@ -1,6 +1,7 @@
 """Brute force over every row of a small model. It shares nothing with the package."""
 
 from itertools import combinations, count, groupby, product
+from math import prod
 
 
 class Judge:
@@ -40,6 +41,11 @@ class Judge:
             return any(can_cover(left - cover, rows - 1) for cover in covers if first in cover)
 
         return next(rows for rows in count(1) if can_cover(self.feasible, rows))
+
+    def largest_plot(self, hard):
+        """The combinations of the easy factors' possible levels."""
+        columns = enumerate(zip(*self.valid, strict=True))
+        return prod(len(set(column)) for factor, column in columns if factor not in hard)
 
     def fewest_plots(self, hard):
         """A whole plot may hold every valid row with its hard levels."""

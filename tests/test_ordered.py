@@ -29,7 +29,7 @@ def test_ordering_loses_no_tuple_and_adds_no_cost(model, data):
     levels, strength, forbid = model
     judge, costs = Judge(*model), data.draw(change_costs(levels))
     hard = data.draw(st.lists(st.integers(0, len(levels) - 1), unique=True))
-    size = data.draw(st.sampled_from([None, 2]))
+    size = data.draw(st.sampled_from([None, min(2, judge.largest_plot(hard))]))
     design = named(levels, forbid).split_plot(map(str, hard), strength, rows_per_plot=size, effort=0)
     ordered = design.ordered(costs)
     judge.check(ordered.array)

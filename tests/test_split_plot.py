@@ -10,24 +10,22 @@ from strategies import models, partial_rows
 import tway
 
 pytestmark = pytest.mark.filterwarnings("ignore:the constraints allow no row with")
-METHODS = ["direct", "pseudo_factor"]
+PLANS = [{}, {"method": "pseudo_factor"}, {"reset_cost": 0}, {"reset_cost": 2.5}, {"rows_per_plot": 1}]
 
 
 def hard_factors(levels):
     return st.lists(st.integers(0, len(levels) - 1), unique=True)
 
 
-@given(models(), st.sampled_from(METHODS), st.sampled_from([None, 0, 2.5]), st.data())
-def test_split_plots_are_complete_and_hold_included_rows(model, method, reset_cost, data):
+@given(models(), st.sampled_from(PLANS), st.data())
+def test_split_plots_are_complete_and_hold_included_rows(model, plan, data):
     levels, strength, forbid = model
     hard, group = data.draw(hard_factors(levels)), data.draw(hard_factors(levels))
     groups = [(group, len(group))] if group else []
     judge = Judge(*model, groups)
     include = list(filter(judge.allows, data.draw(partial_rows(levels))))
     options = {"forbid": forbid, "include": include, "groups": groups, "effort": 0.05, "return_bound": True}
-    rows, whole_plot, bounds = tway.split_plot(
-        levels, hard, strength, method=method, reset_cost=reset_cost, **options
-    )
+    rows, whole_plot, bounds = tway.split_plot(levels, hard, strength, **plan, **options)
     judge.check(rows)
     assert bounds[0] <= len(plots_of(rows, whole_plot, hard))
     assert bounds[1] <= len(rows)
@@ -56,18 +54,15 @@ def test_each_pseudo_factor_plot_meets_every_feasible_easy_level(model, data):
         assert judge.tuples(plot) == judge.tuples(possible)
 
 
-@given(models(), st.integers(1, 5), st.data())
-def test_plots_have_the_size_asked_for(model, size, data):
+@given(models(), st.data())
+def test_plots_have_the_size_asked_for(model, data):
     levels, strength, forbid = model
-    hard = data.draw(hard_factors(levels))
-    try:
-        rows, whole_plot = tway.split_plot(
-            levels, hard, strength, forbid=forbid, rows_per_plot=size, effort=0.05
-        )
-    except ValueError as error:
-        assume("rows_per_plot" not in str(error))
-        raise
-    Judge(*model).check(rows)
+    judge, hard = Judge(*model), data.draw(hard_factors(levels))
+    size = data.draw(st.integers(1, min(5, judge.largest_plot(hard))))
+    include = list(filter(judge.allows, data.draw(partial_rows(levels))))
+    options = {"forbid": forbid, "include": include, "rows_per_plot": size, "effort": 0.05}
+    rows, whole_plot = tway.split_plot(levels, hard, strength, **options)
+    judge.check(rows)
     assert {len(plot) for plot in plots_of(rows, whole_plot, hard)} == {size}
 
 
@@ -144,9 +139,10 @@ def test_a_grown_model_takes_the_rows_of_a_split_plot(bookshop):
         ("Card", {}, TypeError, "hard must be a list of factors"),
         (["Card"], {"method": "fast"}, ValueError, "method must be 'direct' or 'pseudo_factor', not 'fast'"),
         (["Card"], {"reset_cost": -1}, ValueError, "reset_cost must be a finite number, 0 or more"),
+        (["Card"], {"reset_cost": 1, "method": "pseudo_factor"}, ValueError, "reset_cost cannot change"),
         (["Card"], {"rows_per_plot": 0}, ValueError, "rows_per_plot must be at least 1"),
         (["Card"], {"rows_per_plot": 2.5}, TypeError, "rows_per_plot must be an integer"),
-        (["Card"], {"rows_per_plot": 2**62}, ValueError, "rows_per_plot|too large"),
+        (["Card"], {"rows_per_plot": 2**62}, ValueError, "would repeat rows"),
         (["Card"], {"rows_per_plot": 2, "method": "pseudo_factor"}, ValueError, "rows_per_plot"),
         (["Card"], {"max_rows": 3}, TypeError, "unexpected keyword 'max_rows'"),
     ],
