@@ -53,6 +53,11 @@ def dies_on_c(row):
         os._exit(1)
 
 
+def interrupted_on_a(row, db):
+    if row == {"db": "a", "size": 2}:
+        raise KeyboardInterrupt
+
+
 def check_faulty(results):
     assert results.ran.all()
     assert results.failed.tolist() == [False, True, True, False, False, True]
@@ -228,6 +233,14 @@ def test_ctrl_c_stops_the_tasks_of_an_executor(tmp_path, monkeypatch):
         returned.set()
     assert (results.ran.tolist(), results.interrupted) == ([True] * 3 + [False] * 3, True)
     assert logs(tmp_path) == ["up down "] * 2
+
+
+def test_a_worker_that_saw_ctrl_c_starts_no_other_plot_of_that_run(tmp_path):
+    with process_pool(1) as executor:
+        results = DESIGN.run(interrupted_on_a, partial(logged, tmp_path), executor)
+        assert DESIGN.run(bool, executor=executor).ok
+    assert (results.ran.tolist(), results.interrupted) == ([True] + [False] * 5, True)
+    assert logs(tmp_path) == ["up down "]
 
 
 def test_plots_that_the_executor_drops_are_not_run():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import os
 import pickle
 import sys
 from collections.abc import Callable, Sequence
@@ -96,10 +97,12 @@ def _tasks(
     # Rows that share neither hard levels nor a set-up have no reason to wait for each other.
     numbers = design.whole_plot if design.hard or setup is not None else np.arange(len(design))
     starts = np.flatnonzero(np.diff(numbers, prepend=-1)).tolist()
-    plots, hard = [design[start:end] for start, end in pairwise([*starts, len(design)])], design.hard
-    return [
-        Task(test, setup, {name: rows[0][name] for name in hard if name in rows[0]}, rows) for rows in plots
-    ]
+    tasks, hard, run_id = [], design.hard, os.urandom(16)
+    for start, end in pairwise([*starts, len(design)]):
+        rows = design[start:end]
+        hard_levels = {name: rows[0][name] for name in hard if name in rows[0]}
+        tasks.append(Task((run_id, start), test, setup, hard_levels, rows))
+    return tasks
 
 
 def _run_here(tasks: Sequence[Task], advance: Callable[..., None]) -> None:

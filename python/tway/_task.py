@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import inspect
-import os
 import pickle
 import traceback
 from collections.abc import Callable
@@ -13,6 +12,9 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 import numpy as np
+
+# The runs that Ctrl-C reached in this process. A pool cannot cancel the tasks that it has already sent here.
+_interrupted_runs: set[bytes] = set()
 
 
 class OriginalTraceback(Exception):
@@ -66,14 +68,15 @@ class Task:
 
     def __init__(
         self,
+        identity: tuple[bytes, int],
         test: Callable[..., object],
         setup: Callable[[dict[str, Any]], object] | None,
         hard_levels: dict[str, Any],
         rows: list[dict[str, Any]],
     ) -> None:
         self._test, self._setup, self._hard_levels, self.rows = test, setup, hard_levels, rows
-        # Dask would answer a task that equals an earlier one from its cache.
-        self._identity = os.urandom(16)
+        # The run, and the place in it. Dask would answer a task that equals an earlier one from its cache.
+        self._run_id, self._place = identity
         self.outcome = Outcome()
         # Why the executor gave no outcome.
         self.lost: BaseException | None = None
@@ -81,7 +84,8 @@ class Task:
     def run(self, after_row: Callable[[], None] = lambda: None) -> Outcome:
         """Setting `outcome.interrupted` from another thread stops it after the current row."""
         outcome = self.outcome
-        if outcome.interrupted:
+        if outcome.interrupted or self._run_id in _interrupted_runs:
+            outcome.interrupted = True
             return outcome
         try:
             with ExitStack() as stack:
@@ -94,6 +98,8 @@ class Task:
             outcome.interrupted = True
         except BaseException as error:
             outcome.fault = Fault(error)
+        if outcome.interrupted:
+            _interrupted_runs.add(self._run_id)
         return outcome
 
     def _set_up(self, stack: ExitStack) -> tuple[object, ...]:
