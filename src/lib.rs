@@ -19,5 +19,3 @@ pub mod split_plot;
 mod testing;
 
 pub use error::{Error, Result};
-macro_rules! knobs { ($($n:literal)*) => { #[inline(always)] pub fn knob(name: &str, default: f64) -> f64 { match name { $($n => { static V: std::sync::LazyLock<Option<f64>> = std::sync::LazyLock::new(|| std::env::var($n).ok().map(|s| s.parse().unwrap())); V.unwrap_or(default) })* _ => panic!() } } } }
-knobs!("SO" "SL" "CM" "A" "B" "C" "D" "V" "K1" "K2" "W");

@@ -154,9 +154,7 @@ fn after(
 fn branching_column(matrix: &Matrix, relaxation: &Relaxation) -> Option<u32> {
     let merit = |&column: &u32| {
         let usage = f64::from(relaxation.usage[column as usize]);
-        (usage * (crate::knob("C", 1.0) - usage) + 1e-6)
-            * matrix.cost(column)
-            * (matrix.columns[column].len() as f64).powi(crate::knob("D", 0.0) as i32)
+        (usage * (1.0 - usage) + 1e-6) * matrix.cost(column)
     };
     matrix.column_indices().max_by(|a, b| merit(a).total_cmp(&merit(b)))
 }

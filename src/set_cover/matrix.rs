@@ -129,6 +129,11 @@ impl Matrix {
         columns.iter().map(|&column| self.names[column as usize]).collect()
     }
 
+    /// The columns with these names, as far as there are any.
+    pub(super) fn find(&self, names: &[u32]) -> Vec<u32> {
+        names.iter().filter_map(|name| Some(self.names.binary_search(name).ok()? as u32)).collect()
+    }
+
     /// For each row, how many of these columns cover it.
     pub(super) fn counts(&self, columns: &[u32]) -> Vec<u32> {
         let mut counts = vec![0; self.rows.len()];

@@ -47,7 +47,7 @@ pub(super) fn relax(
     let step_work = (matrix.ones() / 2 + 4 * matrix.rows.len() + 3 * matrix.columns.len() + 30) as u64;
     let (mut direction, mut trial) = (slack.clone(), prices.clone());
     let mut best = Relaxation { prices, bound, reduced_costs: reduced_costs.clone(), usage, work: step_work };
-    let (mut stride, mut misses, mut blend) = (crate::knob("A", 0.3), 0, 0.3);
+    let (mut stride, mut misses, mut blend) = (0.3, 0, 0.3);
     for _ in 0..patience.steps {
         let moving = direction
             .iter()
@@ -69,7 +69,7 @@ pub(super) fn relax(
             // Never quite 0, since sums of subnormal numbers are slow.
             *usage += blend as f32 * (if cost < 0.0 { 1.0 } else { 1e-9 } - *usage);
         }
-        blend = (blend * 0.95).max(crate::knob("B", 0.05));
+        blend = f64::max(blend * 0.95, 0.05);
         if bound > best.bound {
             (best.bound, misses) = (bound, 0);
             std::mem::swap(&mut best.prices, &mut trial);

@@ -45,10 +45,10 @@ pub(super) struct Selection {
 }
 
 impl Selection {
-    pub fn new(matrix: std::sync::Arc<Matrix>, weights: impl Fn(u32) -> i64, columns: &[u32]) -> Self {
+    pub fn new(matrix: std::sync::Arc<Matrix>, columns: &[u32]) -> Self {
         let mut this = Self {
-            rows: matrix.row_indices().map(|row| Row { weight: weights(row), count: 0, owner: 0 }).collect(),
-            scores: matrix.columns.iter().map(|rows| rows.iter().map(|&row| weights(row)).sum()).collect(),
+            rows: matrix.row_indices().map(|_| Row { weight: 1, count: 0, owner: 0 }).collect(),
+            scores: matrix.columns.iter().map(|rows| rows.len() as i64).collect(),
             chosen: Pool { items: Vec::new(), places: vec![0; matrix.columns.len()] },
             open: Pool { items: matrix.row_indices().collect(), places: matrix.row_indices().collect() },
             cost: 0.0,

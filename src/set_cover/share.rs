@@ -21,8 +21,7 @@ pub(super) fn cover(
     budget: &mut Budget,
     rng: &mut Pcg64Mcg,
 ) -> (Vec<u32>, f64) {
-    let (grain, mut selection) =
-        (Grain::of(&matrix.costs), Selection::new(Arc::new(matrix.clone()), |_| 1, kept));
+    let (grain, mut selection) = (Grain::of(&matrix.costs), Selection::new(Arc::new(matrix.clone()), kept));
     let rate = |selection: &Selection, column: u32| match selection.scores[column as usize] {
         0 => 0.0,
         score => score as f64 / matrix.cost(column),

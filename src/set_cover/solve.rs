@@ -13,15 +13,33 @@ use super::branch::Prover;
 use super::grain::Grain;
 use super::matrix::Matrix;
 use super::relaxation::{Patience, Relaxation, first_prices, relax};
-use super::weighting::{Step, Weighting};
+use super::weighting::{Style, Weighting};
 use super::{Cover, minimax};
 use crate::budget::Budget;
 
 const FIRST_ROUND: u64 = 200_000;
 const LONGEST_ROUND: u64 = 30_000_000;
+/// The work without a better cover after which the second search starts afresh.
+const PATIENCE: u64 = 250_000_000;
 /// No proof is tried where the bound is this many average columns short, or on a larger matrix.
 const HOPELESS_GAP: f64 = 20.0;
 const MAX_ONES_TO_BRANCH: usize = 2_000_000;
+
+const fn style(per_row: usize, shortlist: usize, raises_all: bool, sample: usize) -> Style {
+    Style { per_row, shortlist, raises_all, sample }
+}
+
+/// No style wins on every kind of matrix. One search keeps the first, and the other takes the rest in turn.
+const EQUAL_COSTS: [Style; 6] = [
+    style(1000, 6, false, 2000),
+    style(8, 0, true, 64),
+    style(30, 2, false, 200),
+    style(25, 3, true, 2000),
+    style(30, 0, true, 2000),
+    style(60, 3, false, 2000),
+];
+const ANY_COSTS: [Style; 4] =
+    [style(15, 0, true, 2000), style(5, 0, true, 64), style(8, 0, true, 2000), style(3, 0, true, 2000)];
 
 /// The best cover found and a lower bound. With a finite `cutoff`, only a cheaper cover matters, and any will do.
 pub(super) fn solve(matrix: Matrix, cutoff: f64, budget: &mut Budget, rng: &mut Pcg64Mcg) -> (Cover, f64) {
@@ -92,7 +110,14 @@ impl State {
         budget: &mut Budget,
         rng: &mut Pcg64Mcg,
     ) {
-        let mut searches = searches(&matrix, first, &root, rng);
+        let styles = if matrix.costs.iter().all_equal() { &EQUAL_COSTS[..] } else { &ANY_COSTS[..] };
+        let reduced_costs = root.reduced_costs.clone();
+        let mut search = |style: usize, start: &[u32]| {
+            let core = core(&matrix, start, &reduced_costs, styles[style].per_row);
+            let start = core.find(&matrix.named(start));
+            Weighting::new(core, &start, styles[style], rng.random())
+        };
+        let (mut searches, mut turn, mut idle) = ([search(0, first), search(1, first)], 0, 0);
         let mut root = Some(root).filter(|_| matrix.ones() <= MAX_ONES_TO_BRANCH);
         let mut provers: Option<[Prover; 2]> = None;
         let (mut round, mut proof_work) = (FIRST_ROUND.max(4 * matrix.ones() as u64), 0);
@@ -101,7 +126,7 @@ impl State {
             // The further the tree has closed for its work, the more of each round it gets.
             let done = provers.iter().flatten().map(|prover| prover.done).sum::<f64>();
             let is_promising =
-                proof_work < 30_000_000 || done * budget.usual() as f64 > proof_work as f64 / 20.0;
+                proof_work < 25_000_000 || done * budget.usual() as f64 > proof_work as f64 / 20.0;
             let (searching, proving) = match (&provers, is_promising) {
                 (None, _) => (round, round),
                 (_, true) => (round / 3, round),
@@ -119,6 +144,13 @@ impl State {
             }
             if let Some(provers) = provers.as_mut().filter(|_| self.is_open()) {
                 proof_work += self.prove(provers, proving, budget);
+            }
+            idle = if self.best.cost < before { 0 } else { idle + searching };
+            if idle > PATIENCE.max(100 * matrix.ones() as u64) {
+                // Every other fresh start is from the first cover, which forgets where the search was stuck.
+                turn += 1;
+                let start = if turn % 2 == 0 { matrix.find(&self.best.columns) } else { first.to_vec() };
+                (searches[1], idle) = (search(1 + (turn / 2 + turn % 2) % (styles.len() - 1), &start), 0);
             }
             round = (round + round / 4).min(LONGEST_ROUND.max(round));
         }
@@ -146,29 +178,7 @@ impl State {
     }
 }
 
-/// One search keeps to the few columns of least reduced cost in each row, and the other looks more widely.
-fn searches(matrix: &Arc<Matrix>, first: &[u32], root: &Relaxation, rng: &mut Pcg64Mcg) -> [Weighting; 2] {
-    let is_uniform = matrix.costs.iter().all_equal();
-    let plans = match is_uniform {
-        true => [
-            (crate::knob("K1", 8.0) as usize, Step::AddThenRemove),
-            (crate::knob("K2", 1000.0) as usize, Step::Exchange),
-        ],
-        false => [
-            (crate::knob("K1", 5.0) as usize, Step::AddThenRemove),
-            (crate::knob("K2", 15.0) as usize, Step::AddThenRemove),
-        ],
-    };
-    let mean_price = root.prices.iter().sum::<f64>() / root.prices.len() as f64;
-    let weight = |row: u32| 1 + (crate::knob("W", 0.0) * root.prices[row as usize] / mean_price) as i64;
-    plans.map(|(per_row, step)| {
-        let core = core(matrix, first, &root.reduced_costs, per_row);
-        let start = matrix.named(first).into_iter().filter_map(|name| core.names.binary_search(&name).ok());
-        let start = start.map(|column| column as u32).collect_vec();
-        Weighting::new(core, &start, weight, step, rng.random())
-    })
-}
-
+/// The columns of a cover, and in each row those of least reduced cost.
 fn core(matrix: &Arc<Matrix>, first: &[u32], reduced_costs: &[f64], per_row: usize) -> Arc<Matrix> {
     let mut is_wanted = vec![false; matrix.columns.len()];
     first.iter().for_each(|&column| is_wanted[column as usize] = true);

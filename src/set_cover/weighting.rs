@@ -11,24 +11,25 @@ use super::matrix::Matrix;
 use super::selection::Selection;
 use crate::budget::Budget;
 
-/// Columns that are compared for a removal. In a larger selection they are a sample.
-const SAMPLE: usize = 64;
-/// Columns that are tried as the first half of an exchange.
-const SHORTLIST: usize = 6;
 /// Work between looks at the clock.
 const POLL: u64 = 200_000;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Step {
-    /// Adds the best column for an open row, and then removes the worst until the cost fits.
-    AddThenRemove,
-    /// Picks an addition and a removal as a pair. It needs equal costs.
-    Exchange,
+#[derive(Clone, Copy)]
+pub(super) struct Style {
+    /// The columns of least reduced cost in each row that the search may use.
+    pub per_row: usize,
+    /// Columns that are tried as the first half of an exchange, which picks an addition and a removal as a
+    /// pair and needs equal costs. With 0, a step adds the best column and then removes the worst.
+    pub shortlist: usize,
+    /// Whether an exchange that gains nothing raises the weight of every open row, or of one.
+    pub raises_all: bool,
+    /// Columns that are compared for a removal. In a larger selection they are a sample.
+    pub sample: usize,
 }
 
 pub(super) struct Weighting {
     selection: Selection,
-    kind: Step,
+    style: Style,
     /// For each column, 1 over its cost, and the step of its last change.
     yields: Vec<f64>,
     changed_at: Vec<u64>,
@@ -42,15 +43,9 @@ pub(super) struct Weighting {
 }
 
 impl Weighting {
-    pub fn new(
-        matrix: Arc<Matrix>,
-        start: &[u32],
-        weights: impl Fn(u32) -> i64,
-        kind: Step,
-        seed: u64,
-    ) -> Self {
+    pub fn new(matrix: Arc<Matrix>, start: &[u32], style: Style, seed: u64) -> Self {
         Self {
-            kind,
+            style,
             yields: matrix.costs.iter().map(|cost| cost.recip()).collect(),
             changed_at: vec![0; matrix.columns.len()],
             step: 100,
@@ -59,7 +54,7 @@ impl Weighting {
             shortlist: Vec::new(),
             saved: vec![0; matrix.columns.len()],
             owners: Vec::new(),
-            selection: Selection::new(matrix, weights, start),
+            selection: Selection::new(matrix, start),
         }
     }
 
@@ -90,7 +85,7 @@ impl Weighting {
                 self.selection.work += 2 * cover.columns.len() as u64;
                 (cutoff, self.selection.cost) = (cover.cost, cover.cost);
                 self.found = Some(cover);
-            } else if self.kind == Step::Exchange
+            } else if self.style.shortlist > 0
                 && self.selection.cost + 1.0 / self.yields[0] > grain.below(cutoff)
             {
                 self.exchange();
@@ -140,7 +135,7 @@ impl Weighting {
     /// The chosen column that is missed least.
     fn worst(&mut self, tenure: u64) -> Option<u32> {
         let count = self.selection.chosen.items.len();
-        let size = count.min(crate::knob("SL", SAMPLE as f64) as usize);
+        let size = count.min(self.style.sample);
         self.selection.work += 30 + size as u64;
         // A random window serves as a sample, since removals keep stirring the list.
         let start =
@@ -148,10 +143,14 @@ impl Weighting {
         self.best(&self.selection.chosen.items[start..start + size], -1.0, tenure)
     }
 
-    fn add_for_a_row(&mut self) {
+    fn raise_all_weights(&mut self) {
         for at in 0..self.selection.open.items.len() {
             self.selection.raise_weight(self.selection.open.items[at]);
         }
+    }
+
+    fn add_for_a_row(&mut self) {
+        self.raise_all_weights();
         let (row, tenure) = (self.open_row(), 1 + self.random(2) as u64);
         let columns = &self.selection.matrix.rows[row];
         self.selection.work += 40 + columns.len() as u64;
@@ -160,7 +159,7 @@ impl Weighting {
     }
 
     fn exchange(&mut self) {
-        let (row, tenure) = (self.open_row(), 1 + self.random(crate::knob("SO", 2.0) as usize) as u64);
+        let (row, tenure) = (self.open_row(), 1 + self.random(2) as u64);
         let Some(fallback) = self.worst(tenure) else { return self.add_for_a_row() };
         let Self {
             selection: Selection { matrix, rows, scores, work, .. },
@@ -180,9 +179,9 @@ impl Weighting {
                 .map(|&c| (-scores[c as usize], changed_at[c as usize], c)),
         );
         *work += 60 + 3 * matrix.rows[row].len() as u64;
-        if shortlist.len() > SHORTLIST {
-            shortlist.select_nth_unstable(SHORTLIST);
-            shortlist.truncate(SHORTLIST);
+        if shortlist.len() > self.style.shortlist {
+            shortlist.select_nth_unstable(self.style.shortlist);
+            shortlist.truncate(self.style.shortlist);
         }
         // The change in open weight, the ages, and the pair.
         let mut best = (i64::MAX, 0, matrix.rows[row][0], fallback);
@@ -208,13 +207,11 @@ impl Weighting {
         self.add(best.2);
         self.remove(best.3);
         if best.0 >= 0 && !self.selection.open.items.is_empty() {
-            if crate::knob("CM", 0.0) == 0.0 {
+            if self.style.raises_all {
+                self.raise_all_weights();
+            } else {
                 let row = self.open_row();
                 self.selection.raise_weight(row);
-            } else {
-                for at in 0..self.selection.open.items.len() {
-                    self.selection.raise_weight(self.selection.open.items[at]);
-                }
             }
         }
     }
