@@ -10,6 +10,7 @@ pub mod covering;
 pub mod diagnostic;
 mod error;
 pub mod format;
+pub mod locate;
 pub mod model;
 pub mod orthogonal;
 pub mod set_cover;

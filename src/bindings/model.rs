@@ -1,4 +1,5 @@
-use numpy::PyReadonlyArray2;
+use itertools::Itertools;
+use numpy::{PyArray1, PyArray3, PyArrayMethods, PyReadonlyArray2};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
@@ -7,6 +8,7 @@ use super::job::run;
 use crate::budget::{Monitor, Search};
 use crate::coverage::{self, Group, Requirement};
 use crate::covering::{self, Request};
+use crate::locate;
 use crate::model::{Cell, Formula, Level, Model, Rows};
 use crate::split_plot::{self, Method};
 
@@ -14,6 +16,8 @@ use crate::split_plot::{self, Method};
 pub struct PyModel(Model);
 
 type Design<'py> = (Array<'py, i64>, Array<'py, bool>, usize, u64, u64);
+type Findings<'py> =
+    (Bound<'py, PyArray3<i64>>, Bound<'py, PyArray1<f64>>, Indices<'py>, Vec<bool>, Vec<usize>);
 
 fn write_design(py: Python<'_>, design: covering::Design) -> PyResult<Design<'_>> {
     let (rows, free) = (write_rows(py, &design.rows)?, write_mask(py, design.free, design.rows.width())?);
@@ -129,6 +133,34 @@ impl PyModel {
             split_plot::order_by_changes(&self.0, &rows, &free, &costs, seed, monitor)
         })?;
         Ok((write_rows(py, &rows)?, write_indices(py, &order)))
+    }
+
+    fn suspects<'py>(
+        &self,
+        py: Python<'py>,
+        rows: PyReadonlyArray2<'py, i64>,
+        failed: Vec<bool>,
+        max_strength: usize,
+    ) -> PyResult<Findings<'py>> {
+        let (model, rows) = (&self.0, read_rows(rows, self.0.factor_count())?);
+        let found =
+            run(py, Some(1), None, |monitor| locate::suspects(model, &rows, &failed, max_strength, monitor))?;
+        let (suspects, size) = (found.suspects.iter(), max_strength.min(model.factor_count()));
+        let cells = suspects.clone().flat_map(|suspect| {
+            suspect
+                .levels(model)
+                .flat_map(|(factor, level)| [factor as i64, level.into()])
+                .pad_using(2 * size, |_| -1)
+        });
+        let mut is_explained = vec![false; rows.len()];
+        found.failures.iter().flatten().for_each(|&row| is_explained[row as usize] = true);
+        Ok((
+            PyArray1::from_iter(py, cells).reshape([found.suspects.len(), size, 2])?,
+            PyArray1::from_iter(py, suspects.clone().map(|suspect| suspect.probability)),
+            write_indices(py, &suspects.map(|suspect| found.failures[suspect.failure].len()).collect_vec()),
+            is_explained,
+            found.invalid_rows,
+        ))
     }
 
     fn lower_bound(&self, py: Python<'_>, strength: usize) -> PyResult<usize> {

@@ -81,7 +81,8 @@ pub fn missing(
     monitor.check().and(Ok(lister.tuples))
 }
 
-pub(super) fn blank_invalid(
+/// The rows with those blanked that break a constraint, and their indices.
+pub(crate) fn blank_invalid(
     model: &Model,
     requirement: &Requirement,
     rows: &Rows,

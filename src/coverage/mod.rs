@@ -10,7 +10,7 @@ mod tally;
 mod tests;
 mod walk;
 
-pub(crate) use count::{Counter, count};
+pub(crate) use count::{Counter, blank_invalid, count};
 pub use count::{Coverage, coverage, missing};
 pub use free::free_cells;
 pub(crate) use free::needed_cells;
@@ -19,4 +19,4 @@ pub(crate) use order::by_rising_coverage;
 pub(crate) use requirement::Layer;
 pub use requirement::{Group, Requirement};
 pub(crate) use tally::{Tally, Tuple};
-pub(crate) use walk::Walk;
+pub(crate) use walk::{Stem, Visitor, Walk};

@@ -1,0 +1,159 @@
+"""The combinations of levels that may have made rows fail."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations, groupby, islice
+from reprlib import repr as brief
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tway._checks import integer, ordered
+from tway._display import counted
+from tway._errors import listing
+from tway._levels import is_nan, plain
+from tway._problem import BLANK, Problem, Rows
+from tway._tables.frames import to_frame
+from tway._tables.plot_column import unused_heading
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from tway._design import Design
+
+# 2 GB as an array with a column for each factor.
+MAX_CELLS = 2**28
+
+
+class Ranking:
+    """The core's answer, for rows that ran."""
+
+    def __init__(self, problem: Problem, rows: Rows, failed: object, max_strength: int) -> None:
+        self.max_strength = integer(max_strength, "max_strength", 1)
+        self._width = len(problem.counts)
+        self.ran, self.failed = _outcomes(failed, len(rows))
+        rows = np.where(self.ran[:, None], rows, BLANK)
+        self.cells, self.probability, self.failures, explained, invalid = problem.core.suspects(
+            rows, self.failed.tolist(), self.max_strength
+        )
+        self.invalid_rows = np.array(invalid, dtype=np.int64)
+        self.ran[invalid] = self.failed[invalid] = False
+        self.unexplained = self.failed & ~np.array(explained, dtype=np.bool_)
+
+    def tuples(self, limit: int | None = None) -> Rows:
+        """A row for each suspect, with -1 for the other factors."""
+        cells = self.cells[:limit]
+        if len(cells) * self._width > MAX_CELLS:
+            raise ValueError(f"{len(cells):,} suspects are too many to list. Use a lower max_strength.")
+        tuples = np.full((len(cells), self._width), BLANK, dtype=np.int64)
+        suspect, place = np.nonzero(cells[:, :, 0] != BLANK)
+        tuples[suspect, cells[suspect, place, 0]] = cells[suspect, place, 1]
+        return tuples
+
+
+def _outcomes(failed: object, count: int) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Which rows ran, and which failed."""
+    given = [plain(outcome) for outcome in ordered(failed, "failed", "True, False or None for each row")]
+    if len(given) != count:
+        raise ValueError(f"failed must have an outcome for each of the {count:,} rows, not {len(given):,}")
+    ran = [not (each is None or is_nan(each) or type(each).__name__ == "NAType") for each in given]
+    for row, outcome in enumerate(given):
+        if ran[row] and not (isinstance(outcome, (int, float)) and outcome in (0, 1)):
+            raise TypeError(f"failed[{row}] must be True, False, or None if not run, not {brief(outcome)}")
+    has_failed = [has_run and bool(outcome) for has_run, outcome in zip(ran, given, strict=True)]
+    return np.array(ran, dtype=np.bool_), np.array(has_failed, dtype=np.bool_)
+
+
+class Suspects(Sequence[dict[str, Any]]):
+    """The combinations that are in a failing row and in no passing one, as dicts, the likeliest first.
+
+    Attributes:
+        probability: For each, that it is a cause. Tied ones have equal numbers.
+        failures: For each, the failing rows that hold it.
+        flaky_rows: The failing rows that also passed.
+        unexplained_rows: The other failing rows that hold no suspect.
+        invalid_rows: The rows that break a constraint. They count for nothing.
+        hard_cleared: Whether every failure shares its hard levels with a passing row.
+    """
+
+    __module__ = "tway"
+
+    def __init__(self, design: Design, failed: object, max_strength: int) -> None:
+        rows, self._factors = design.array, design.model._factors
+        self._ranking = ranking = Ranking(design.model._problem, rows, failed, max_strength)
+        self.probability, self.failures = ranking.probability, ranking.failures
+        self.invalid_rows = ranking.invalid_rows
+
+        def also_passed(columns: Rows) -> NDArray[np.bool_]:
+            passing = {row.tobytes() for row in columns[ranking.ran & ~ranking.failed]}
+            return np.array([row.tobytes() in passing for row in columns], dtype=np.bool_)
+
+        flaky = ranking.failed & also_passed(rows)
+        self.flaky_rows = np.flatnonzero(flaky)
+        self.unexplained_rows = np.flatnonzero(ranking.unexplained & ~flaky)
+        hard = rows[:, [self._factors.by_name[name] for name in design.hard]]
+        self.hard_cleared = bool(design.hard and ranking.failed.any() and also_passed(hard)[ranking.failed].all())
+
+    def __len__(self) -> int:
+        return len(self.probability)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return [self[each] for each in range(len(self))[index]]
+        return {self._factors[f].name: self._factors[f].levels[level] for f, level in self._cells(index)}
+
+    def _cells(self, index: int) -> tuple[tuple[int, int], ...]:
+        return tuple((f, level) for f, level in self._ranking.cells[index].tolist() if f != BLANK)
+
+    def to_frame(self, limit: int | None = None) -> pd.DataFrame:
+        """A row for each suspect, with `pandas.NA` for the other factors, and its probability and failures."""
+        limit = None if limit is None else integer(limit, "limit")
+        columns: Mapping[str, Any] = {"probability": self.probability[:limit], "failures": self.failures[:limit]}
+        frame = to_frame(self._factors, self._ranking.tuples(limit))
+        return frame.assign(**{unused_heading(name, self._factors): cells for name, cells in columns.items()})
+
+    def lines(self, limit: int = 10) -> list[str]:
+        """The report, with up to `limit` suspects. One that only narrows a likelier one is left out."""
+        return [*self._ranked(integer(limit, "limit")), *self._remarks()]
+
+    def _ranked(self, limit: int) -> Iterator[str]:
+        for probability, group in groupby(self._leading(), self.probability.__getitem__):
+            if limit == 0:
+                yield f"... of {counted(len(self), 'suspect')}"
+                return
+            shown = list(islice(group, limit))
+            tied = len(shown) + sum(1 for _ in group)  # noqa: B031
+            chance = f"{probability:.0%}" if probability >= 0.005 else "under 1%"
+            for index in shown:
+                cells = (f"{self._factors[f].name}={self._factors[f].labels[at]}" for f, at in self._cells(index))
+                count, tie = self.failures[index], f", tied with {counted(tied - 1, 'other')}" * (tied > 1)
+                yield f"{' and '.join(cells)}: {count} of {count} fail; in no passing case ({chance}{tie})"
+            limit -= len(shown)
+
+    def _leading(self) -> Iterator[int]:
+        seen: set[tuple[tuple[int, int], ...]] = set()
+        for index in range(len(self)):
+            cells = self._cells(index)
+            if seen.isdisjoint(part for size in range(1, len(cells)) for part in combinations(cells, size)):
+                seen.add(cells)
+                yield index
+
+    def _remarks(self) -> Iterator[str]:
+        def rows(indices: NDArray[np.int64]) -> str:
+            return f"row{'s' * (len(indices) > 1)} {listing([str(row) for row in indices], most=10)}"
+
+        if not self._ranking.failed.any():
+            yield "no row failed"
+        if self.hard_cleared:
+            yield "the hard factors alone are cleared: each whole plot with a failure also has a passing row"
+        if len(self.flaky_rows):
+            yield f"flaky: {rows(self.flaky_rows)} both passed and failed"
+        if len(self.unexplained_rows):
+            yield f"no combination of up to {self._ranking.max_strength} levels explains {rows(self.unexplained_rows)}"
+        if len(self.invalid_rows):
+            yield f"left out for breaking a constraint: {rows(self.invalid_rows)}"
+
+    def __repr__(self) -> str:
+        return "\n".join(self.lines())
