@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import argparse
 import os
+import re
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from tway._core import __version__
+from tway._diagnosis import diagnose
+from tway._files import write_atomically
 from tway._model import Model
 from tway._plots import METHODS
 from tway._search import SearchKeywords
+from tway._suites.minimize import minimize_suite
 from tway._tables.delimited import to_tsv
 from tway._tables.write import encoder_for
 
@@ -46,10 +50,38 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="tway", description="The fewest tests worth running.")
     parser.add_argument("--version", action="version", version=f"tway {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    purpose = "print few rows that cover every pair, or t-tuple, of a model's levels"
-    generate = commands.add_parser("generate", help=purpose, description=purpose.capitalize() + ".")
-    generate.set_defaults(run=_generate)
-    add = generate.add_argument
+    for name, run, add_arguments, purpose in (
+        (
+            "generate",
+            _generate,
+            _generate_arguments,
+            "print few rows that cover every pair, or t-tuple, of a model's levels",
+        ),
+        (
+            "minimize",
+            _minimize,
+            _minimize_arguments,
+            "list the fewest tests that cover all that a suite covers",
+        ),
+        ("diagnose", _diagnose, _diagnose_arguments, "print the fewest symptoms that tell all defects apart"),
+    ):
+        command = commands.add_parser(name, help=purpose, description=purpose.capitalize() + ".")
+        command.set_defaults(run=run)
+        add_arguments(command.add_argument)
+    return parser
+
+
+def _search_arguments(add: Callable[..., object]) -> None:
+    add("--seed", type=int, default=0, metavar="N", help="another seed gives another result (default: 0)")
+    add("--effort", type=float, metavar="X", help="scale the search; 0 only constructs (default: 1)")
+    add("--time-limit", type=float, metavar="S", help="search for up to S seconds")
+
+
+def _search(options: argparse.Namespace) -> SearchKeywords:
+    return {"seed": options.seed, "effort": options.effort, "time_limit": options.time_limit}
+
+
+def _generate_arguments(add: Callable[..., object]) -> None:
     add("model", metavar="MODEL", help="a PICT file, or a CASA .model file")
     add(
         "-t", "--strength", type=int, metavar="N", help="cover the combinations of any N factors (default: 2)"
@@ -62,12 +94,88 @@ def _parser() -> argparse.ArgumentParser:
     add("--collapse", action="store_true", help="with --orthogonal, give up balance for fewer rows")
     add("--append", metavar="SUITE", help="with --orthogonal, add the rows of this table at the end")
     add("--include", metavar="SUITE", help="keep the rows of this table, and add what they lack")
-    add("--seed", type=int, default=0, metavar="N", help="another seed gives other rows (default: 0)")
-    add("--effort", type=float, metavar="X", help="scale the search; 0 only constructs (default: 1)")
-    add("--time-limit", type=float, metavar="S", help="search for up to S seconds")
+    _search_arguments(add)
     add("--max-rows", type=int, metavar="N", help="stop at N rows, with the best coverage found")
     add("-o", "--output", type=Path, metavar="FILE", help="write a tsv, csv, json, md or xlsx file instead")
-    return parser
+
+
+def _minimize_arguments(add: Callable[..., object]) -> None:
+    add("sources", nargs="+", metavar="SOURCE", help="a matrix, a long table or a coverage.py database")
+    add("--costs", metavar="TABLE", help="each test's duration or other cost: find the cheapest tests")
+    add("--fewest", action="store_true", help="count tests, even where a source has durations")
+    add("--keep", action="append", default=[], metavar="TEST", help="keep this test; may be repeated")
+    add("--target", type=_share, default=1.0, metavar="PERCENT", help="cover only this share, such as 95%%")
+    add("--tests", choices=("columns", "rows"), help="where a matrix has its tests (default: columns)")
+    add("--skip-uncovered", action="store_true", help="go on without requirements that no test covers")
+    add("--require-imports", action="store_true", help="also require lines that ran outside any test too")
+    add("--trust-contexts", action="store_true", help="accept a database whose tests share hardly a line")
+    _search_arguments(add)
+    add("--report", action="store_true", help="print why each test is kept or dropped, instead of the list")
+    add("-o", "--output", type=Path, metavar="FILE", help="write the list here, for pytest @FILE")
+
+
+def _diagnose_arguments(add: Callable[..., object]) -> None:
+    add("matrix", metavar="MATRIX", help="a table with a row for each defect and a column for each symptom")
+    add("--defect", metavar="COLUMN", help="the column that names each row's defect or class")
+    add("--costs", metavar="TABLE", help="the cost of observing each symptom")
+    add("--skip-inseparable", action="store_true", help="go on although some defects have the same symptoms")
+    _search_arguments(add)
+    add("-o", "--output", type=Path, metavar="FILE", help="write tab-separated text here instead")
+
+
+def _share(text: str) -> float:
+    """Without its sign, a number up to 1 could be a percentage or a fraction."""
+    match = re.fullmatch(r"(\d+(?:\.\d+)?)(%?)", text)
+    if not match or not (0 if match[2] else 1) < float(match[1]) <= 100:
+        raise argparse.ArgumentTypeError(f"write a percentage such as 95%, not {text}")
+    return float(f"{match[1]}e-2")
+
+
+def _minimize(options: argparse.Namespace) -> None:
+    if options.fewest and options.costs is not None:
+        raise ValueError("--fewest cannot be used with --costs")
+    _check_output(options.output, [*options.sources, options.costs])
+    reduction = minimize_suite(
+        options.sources,
+        costs=1 if options.fewest else options.costs,
+        keep=options.keep,
+        target=options.target,
+        tests=options.tests,
+        skip_uncovered=options.skip_uncovered,
+        require_imports=options.require_imports,
+        trust_contexts=options.trust_contexts,
+        **_search(options),
+    )
+    if options.output is not None:
+        reduction.write(options.output)
+    if options.report:
+        _print(reduction._to_tsv())
+    elif options.output is None:
+        _print(reduction._to_list())
+    _tell("\n".join([reduction.summary(), *reduction.notes]))
+
+
+def _diagnose(options: argparse.Namespace) -> None:
+    _check_output(options.output, [options.matrix, options.costs])
+    if options.output is not None and options.output.suffix.lower() not in (".tsv", ".txt"):
+        raise ValueError(f"{options.output}: the name must end in .tsv or .txt")
+    diagnosis = diagnose(
+        options.matrix,
+        defect=options.defect,
+        costs=options.costs,
+        skip_inseparable=options.skip_inseparable,
+        **_search(options),
+    )
+    if options.output is None:
+        _print(diagnosis._to_tsv())
+    else:
+        write_atomically(options.output, diagnosis._to_tsv())
+    _tell("\n".join([diagnosis.summary(), *diagnosis.notes]))
+
+
+def _check_output(output: Path | None, inputs: Sequence[str | None]) -> None:
+    if output is not None and output.exists() and any(output.samefile(name) for name in inputs if name):
+        raise ValueError(f"{output} is an input, and would be overwritten")
 
 
 def _generate(options: argparse.Namespace) -> None:
@@ -76,11 +184,7 @@ def _generate(options: argparse.Namespace) -> None:
     _check_method(options)
     model = Model.read(options.model)
     strength = min(2, len(model.factors)) if options.strength is None else options.strength
-    search: SearchKeywords = {
-        "seed": options.seed,
-        "effort": options.effort,
-        "time_limit": options.time_limit,
-    }
+    search = _search(options)
     if options.orthogonal:
         design = model.orthogonal_array(strength, collapse=options.collapse, append=options.append)
     elif options.hard is not None:

@@ -22,7 +22,9 @@ __all__ = [
     "MAX_FACTORS",
     "MAX_LEVELS",
     "Conflict",
+    "Matrix",
     "Model",
+    "Symptoms",
     "__version__",
     "array_with_rows",
     "balance",
@@ -94,6 +96,50 @@ class Model:
 
     def missing(self, rows: _Rows, strength: int, limit: int | None) -> _Rows: ...
     def free_cells(self, rows: _Rows, strength: int) -> NDArray[np.bool_]: ...
+
+# The chosen columns, a lower bound on the cost, and whether they are proved cheapest.
+_Cover: TypeAlias = tuple[NDArray[np.int64], float, bool]
+
+@final
+class Matrix:
+    def __new__(
+        cls, starts: NDArray[np.int64], columns: NDArray[np.uint32], costs: NDArray[np.float64]
+    ) -> Matrix: ...
+    def shortest_cover(
+        self,
+        keep: Sequence[int],
+        method: str,
+        spare_rows: int,
+        seed: int,
+        effort: float | None,
+        time_limit: float | None,
+        threads: int | None,
+        progress: _Progress | None,
+    ) -> _Cover:
+        """Up to `spare_rows` rows may stay uncovered."""
+
+    def sole_columns(self, chosen: Sequence[int]) -> NDArray[np.int64]:
+        """For each row, the one chosen column that covers it, or -1 if none or several do."""
+
+    def stand_ins(self, chosen: Sequence[int], dropped: Sequence[int]) -> list[list[int]]:
+        """For each of `dropped`, a few chosen columns that cover all of its rows that any do."""
+
+@final
+class Symptoms:
+    def __new__(cls, values: NDArray[np.uint32], classes: NDArray[np.uint32]) -> Symptoms: ...
+    @property
+    def inseparable(self) -> list[list[int]]:
+        """The sets of rows that have the same values but not the same class."""
+
+    def diagnostic_test(
+        self,
+        costs: Sequence[float],
+        seed: int,
+        effort: float | None,
+        time_limit: float | None,
+        threads: int | None,
+        progress: _Progress | None,
+    ) -> _Cover: ...
 
 def orthogonal_array(
     levels: Sequence[int], strength: int, collapse: bool, merge: bool

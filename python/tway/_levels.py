@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Iterable
 from enum import Enum
 from typing import Any
@@ -19,6 +20,13 @@ def plain(value: object) -> object:
 
 def is_nan(value: object) -> bool:
     return isinstance(value, float) and value != value
+
+
+def is_missing(value: object) -> bool:
+    """Whether it is one of the ways in which a data frame has no value."""
+    pandas = sys.modules.get("pandas")
+    nulls = None, getattr(pandas, "NA", None), getattr(pandas, "NaT", None)
+    return any(value is null for null in nulls) or is_nan(plain(value))
 
 
 def equality_key(value: object) -> object:

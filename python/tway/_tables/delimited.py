@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -14,7 +15,7 @@ from tway._factors import Factors
 from tway._files import read_text
 from tway._problem import Rows
 from tway._tables.cells import NUMBER, Headings
-from tway._tables.grid import HEADER_LINES, Columns, find_header, from_grid, to_grid
+from tway._tables.grid import HEADER_LINES, Columns, Grid, find_header, from_grid, to_grid
 
 # A spreadsheet takes these for a formula unless an apostrophe comes first. Text that already has one
 # gets another, so that reading can always take one off.
@@ -28,43 +29,62 @@ def read_delimited(path: Path, factors: Factors) -> Columns:
     plain_tabs = not is_csv and not _needs_quotes(factors) and any(t.startswith('"') for t in _texts(factors))
 
     def lines(separator: str) -> Iterator[list[str]]:
-        quoted = not (plain_tabs and separator == "\t")
-        reader = csv.reader(
-            io.StringIO(text, newline=""),
-            delimiter=separator,
-            quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
-        )
-        try:
-            for line in reader:
-                yield [_unguarded(cell) for cell in line] if is_csv else line
-        except csv.Error as error:
-            raise ModelError(f"{path}, line {reader.line_num}: {error}") from None
+        return _lines(text, path, separator, quoted=not (plain_tabs and separator == "\t"))
 
-    separators = ",;\t|" if is_csv else "\t,;|"
     best = max(
-        separators, key=lambda separator: find_header(islice(lines(separator), HEADER_LINES), headings)[0]
+        _separators(path),
+        key=lambda separator: find_header(islice(lines(separator), HEADER_LINES), headings)[0],
     )
     return from_grid(list(lines(best)), factors, str(path))
+
+
+def delimited_grid(path: Path) -> Grid:
+    """With no names to look for, the separator is the one that splits the most lines alike."""
+    text = read_text(path)
+
+    def lines_alike(separator: str) -> int:
+        widths = Counter(map(len, islice(_lines(text, path, separator), HEADER_LINES)))
+        return max((count for width, count in widths.items() if width > 1), default=0)
+
+    return list(_lines(text, path, max(_separators(path), key=lines_alike)))
+
+
+def _separators(path: Path) -> str:
+    return ",;\t|" if path.suffix.lower() == ".csv" else "\t,;|"
+
+
+def _lines(text: str, path: Path, separator: str, quoted: bool = True) -> Iterator[list[str]]:
+    is_csv = path.suffix.lower() == ".csv"
+    reader = csv.reader(
+        io.StringIO(text, newline=""),
+        delimiter=separator,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+    )
+    try:
+        for line in reader:
+            yield [_unguarded(cell) for cell in line] if is_csv else line
+    except csv.Error as error:
+        raise ModelError(f"{path}, line {reader.line_num}: {error}") from None
 
 
 def to_tsv(factors: Factors, rows: Rows) -> bytes:
     """Exact text with no quoting, as PICT writes it, unless a level would break its line."""
     grid = to_grid(factors, rows)
     if _needs_quotes(factors):
-        return _quoted(grid, "\t").encode()
+        return quoted_text(grid, "\t").encode()
     return "".join("\t".join(line) + "\n" for line in grid).encode()
 
 
 def to_csv(factors: Factors, rows: Rows) -> bytes:
     guarded = {text: _guarded(text) for text in _texts(factors)}
-    text = _quoted(([guarded[cell] for cell in line] for line in to_grid(factors, rows)), ",")
+    text = quoted_text(([guarded[cell] for cell in line] for line in to_grid(factors, rows)), ",")
     # Excel reads UTF-8 only after a byte-order mark.
     return text.encode("ascii" if text.isascii() else "utf-8-sig")
 
 
-def _quoted(grid: Iterable[Sequence[str]], separator: str) -> str:
+def quoted_text(grid: Iterable[Sequence[object]], separator: str, line_end: str = "\r\n") -> str:
     text = io.StringIO()
-    csv.writer(text, delimiter=separator).writerows(grid)
+    csv.writer(text, delimiter=separator, lineterminator=line_end).writerows(grid)
     return text.getvalue()
 
 

@@ -49,23 +49,23 @@ def from_grid(grid: Grid, factors: Factors, source: str) -> Columns:
     }
     # A line of blanks is a row only if each blank is a level, as the empty string can be.
     blank_levels = {
-        column: {label for label in factor.labels if not _is_filled(label)} for column, factor in used.items()
+        column: {label for label in factor.labels if not is_filled(label)} for column, factor in used.items()
     }
     lines, numbers = [], []
     for number, line in enumerate(grid[start + 1 :], start + 2):
-        if any(map(_is_filled, line[len(header) :])):
+        if any(map(is_filled, line[len(header) :])):
             raise ModelError(
                 f"{source}, row {number} has {len(line)} cells, but the header has {len(header)}"
             )
         padded = [*line[: len(header)], *[""] * (len(header) - len(line))]
-        is_filled = any(_is_filled(padded[column]) for column in used)
-        if is_filled or (line and all(padded[column] in blank_levels[column] for column in used)):
+        has_text = any(is_filled(padded[column]) for column in used)
+        if has_text or (line and all(padded[column] in blank_levels[column] for column in used)):
             lines.append(padded)
             numbers.append(number)
     return Columns(header, list(zip(*lines, strict=True)) or [()] * len(header), numbers)
 
 
-def _is_filled(cell: object) -> bool:
+def is_filled(cell: object) -> bool:
     return not isinstance(cell, str) or bool(cell.strip())
 
 

@@ -8,16 +8,19 @@ from pathlib import Path
 from tway._factors import Factors
 from tway._files import read_text
 from tway._problem import Rows
-from tway._tables.grid import Columns, from_grid, to_grid
+from tway._tables.grid import Columns, Grid, from_grid, to_grid
 
 _RULE = re.compile(r"[|: ]*-[-|: ]*")
 _CELL = re.compile(r"((?:\\.|[^\\|])*)(?:\||$)")
 
 
 def read_markdown(path: Path, factors: Factors) -> Columns:
+    return from_grid(markdown_grid(path), factors, str(path))
+
+
+def markdown_grid(path: Path) -> Grid:
     lines = [line.strip() for line in read_text(path).splitlines()]
-    grid = [_cells(line) if line.startswith("|") and not _RULE.fullmatch(line) else [] for line in lines]
-    return from_grid(grid, factors, str(path))
+    return [_cells(line) if line.startswith("|") and not _RULE.fullmatch(line) else [] for line in lines]
 
 
 def to_markdown(factors: Factors, rows: Rows) -> bytes:

@@ -37,9 +37,7 @@ def read_table(table: Table, factors: Factors, argument: str) -> tuple[Rows, Seq
     """Level indices, with -1 where the table states no level, and its whole-plot column if it has one."""
     are_dicts = False
     if isinstance(table, (str, os.PathLike)):
-        path = Path(table)
-        if path.suffix.lower() in (".xls", ".ods", ".numbers"):
-            raise ModelError(f"{path}: a {path.suffix} file cannot be read. Save it as xlsx or csv.")
+        path = readable_path(table)
         source, columns = str(path), _READERS.get(path.suffix.lower(), read_delimited)(path, factors)
     elif not isinstance(table, (list, tuple)) and (frame := from_frame(table)) is not None:
         source, columns = argument, frame
@@ -52,6 +50,15 @@ def read_table(table: Table, factors: Factors, argument: str) -> tuple[Rows, Seq
     else:
         matched = _match_headings(columns, factors, source)
     return _match_cells(columns, matched, factors, source), marks
+
+
+def readable_path(name: FilePath) -> Path:
+    path = Path(name)
+    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
+        raise ModelError(f"{path}: a {path.suffix} file cannot be read. Save it as xlsx or csv.")
+    if path.suffix.lower() in (".gz", ".zip"):
+        raise ModelError(f"{path} is compressed. Unpack it first.")
+    return path
 
 
 def _dicts(table: object, argument: str) -> Sequence[Mapping[Any, object]]:

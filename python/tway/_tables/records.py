@@ -14,7 +14,7 @@ from tway._problem import BLANK, Rows
 from tway._tables.grid import Columns, from_records
 
 
-def read_json(path: Path, _: Factors) -> Columns:
+def read_json(path: Path, _: Factors | None = None) -> Columns:
     text = read_text(path)
     try:
         records = json.loads(text, object_pairs_hook=_without_repeats)

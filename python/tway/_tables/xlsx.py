@@ -21,7 +21,7 @@ MAX_CHARACTERS = 32_767
 
 def read_xlsx(path: Path, factors: Factors) -> Columns:
     """Reads the sheet whose header names the most factors."""
-    sheets, headings = _sheets(path), Headings(factors)
+    sheets, headings = read_sheets(path), Headings(factors)
     named = {title: find_header(grid[:HEADER_LINES], headings)[0] for title, grid in sheets.items()}
     most = max(named.values(), default=0)
     best = [title for title in sheets if named[title] == most]
@@ -30,7 +30,7 @@ def read_xlsx(path: Path, factors: Factors) -> Columns:
     return from_grid(sheets[best[0]] if best else [], factors, str(path))
 
 
-def _sheets(path: Path) -> dict[str, Grid]:
+def read_sheets(path: Path) -> dict[str, Grid]:
     from zipfile import ZipFile
 
     with needs_extra("xlsx", "Reading xlsx"):

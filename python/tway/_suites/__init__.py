@@ -1,0 +1,1 @@
+"""Suite minimisation: reading what tests cover, choosing among them, and the report."""
