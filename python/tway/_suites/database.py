@@ -83,15 +83,16 @@ def _read(database: Connection, source: str, require_imports: bool, trust_contex
         ""
         if has_phases
         else (
-            f"{source} has contexts such as {tests[0]!r}, as dynamic_context = test_function gives. They are no "
-            f"pytest ids, merge parametrized cases and leave out fixtures. For a list to run, record with: {_RECORD}"
+            f"{source} has contexts such as {tests[0]!r}, as dynamic_context = test_function gives. "
+            "They are no pytest ids, merge parametrized cases and leave out fixtures. "
+            f"For a list to run, record with: {_RECORD}"
         )
     )
     notes = [unrunnable] if unrunnable else []
     if statics:
         notes.append(
             f"{source}: what ran in the static context {min(statics)!r} alone, as imports and child "
-            "processes do, is credited to no test. Keep by name any test that works in a child process."
+            "processes do, is credited to no test. Add to the list any test that works in a child process."
         )
     if unknown := [context for key, context in contexts.items() if key not in owners]:
         notes.append(f"{source}: contexts that are no pytest tests, such as {unknown[0]!r}, are ignored")
@@ -161,7 +162,8 @@ def _check_core(ones: Ones, source: str) -> None:
     shared, reached = int((ones.counts > 1).sum()), int((ones.counts > 0).sum())
     if ones.width >= FEWEST_TO_JUDGE and shared < LEAST_SHARED * reached:
         raise ValueError(
-            f"{source}: only {shared:,} of {reached:,} lines or branches ran in more than one test. The sysmon "
-            "core of coverage.py, its default from Python 3.14, credits each to its first test only. "
-            f"Record with: {_RECORD}. If the data is right, pass {spellings('trust_contexts')}."
+            f"{source}: only {shared:,} of {reached:,} lines or branches ran in more than one test. "
+            "The sysmon core of coverage.py, its default from Python 3.14, credits each to its first test "
+            f"only. Record with: {_RECORD}. "
+            f"If the data is right, pass {spellings('trust_contexts')}."
         )

@@ -120,7 +120,8 @@ class Reduction(Choice):
 
 
 def describe_uncovered(requirements: Sequence[object]) -> str:
-    return f"no test covers {counted(len(requirements), 'requirement')}: {listing(list(map(repr, requirements)))}"
+    names = list(map(repr, requirements))
+    return f"no test covers {counted(len(names), 'requirement')}: {listing(names)}"
 
 
 def _argument(test: object) -> str:

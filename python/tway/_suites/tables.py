@@ -45,9 +45,15 @@ def _from_long(table: Labelled, test: int, requirement: int) -> Suite:
     priced = table.headed(COST_HEADINGS)[:1]
     others = [at for at in range(len(table.headings)) if at not in (test, requirement, *priced)]
     marks = [at for at in others if words(table.headings[at]) in ("covered", "covers", "hit", "value")]
+    files = [at for at in others if words(table.headings[at]) in ("file", "filename", "path", "module")][:1]
     for at in others:
         if at not in marks:
             _check_ignored(table, at)
+    names = list(map(label_of, table.cells[requirement]))
+    for at in files:  # Line 5 of one file is not line 5 of another.
+        names = [
+            "" if name == "" else f"{file}:{name}" for file, name in zip(table.cells[at], names, strict=True)
+        ]
     counts = _ticks(table, marks).all(axis=1)
     tests: dict[Any, int] = {}
     requirements: dict[Any, int] = {}
@@ -56,12 +62,17 @@ def _from_long(table: Labelled, test: int, requirement: int) -> Suite:
             [-1 if (label := label_of(c)) == "" else seen.setdefault(label, len(seen)) for c in cells],
             np.int64,
         )
-        for seen, cells in ((requirements, table.cells[requirement]), (tests, table.cells[test]))
+        for seen, cells in ((requirements, names), (tests, table.cells[test]))
     )
     counts = counts & (rows >= 0) & (columns >= 0)
     ones = Ones.from_pairs(rows[counts], columns[counts], len(requirements), len(tests))
     costs = column_costs(table, test, priced[0]) if priced else {}
     check_distinct(tests, table.source, "test")
+    for name in requirements:
+        parts = [part.strip() for part in re.split("[,;]", str(name))]
+        if len(parts) > 1 and any(part in requirements for part in parts):
+            warn(f"{table.source}: {name!r} is taken for one requirement. If it is a list, give each a row.")
+            break
     return Suite(table.source, list(tests), ones, list(requirements).__getitem__, costs)
 
 
@@ -72,15 +83,10 @@ def _check_ignored(table: Labelled, column: int) -> None:
             f"{table.source}: column {table.headings[column]!r} holds yes and no. If it says whether the "
             'test covers the requirement, call it "covered". If not, leave it out.'
         )
-    if words(table.headings[column]) in ("file", "path", "module"):
-        warn(f"{table.source}: column {table.headings[column]!r} is ignored. Is it part of a name?")
 
 
 def _from_matrix(table: Labelled, tests: str | None) -> Suite:
-    corner = words(table.headings[0]) if table.headings else None
-    is_labelled = corner is not None and (
-        table.has_index or corner in {"", *_TESTS, *_REQUIREMENTS} or not are_ticks(table.cells[0])
-    )
+    is_labelled = bool(table.headings) and _starts_with_labels(table)
     labels = table.labels(0) if is_labelled else list(table.row_numbers)
     columns = list(range(is_labelled, len(table.headings)))
     in_rows = _has_tests_in_rows(table, labels, is_labelled) if tests is None else tests == "rows"
@@ -107,6 +113,18 @@ def _from_matrix(table: Labelled, tests: str | None) -> Suite:
     if totals := [name for name in names if words(name) in ("total", "sum")]:
         raise ValueError(f"{table.source}: {totals[0]!r} would be taken for a test. Leave it out.")
     return Suite(table.source, names, ones_of(ticks.T if in_rows else ticks), requirements.__getitem__, costs)
+
+
+def _starts_with_labels(table: Labelled) -> bool:
+    """A test with a slip or a count among its ticks must not be taken for the labels, and so be lost."""
+    heading, cells = table.headings[0], table.cells[0]
+    if table.has_index or words(heading) in {"", "id", "name", "unnamed 0", *_TESTS, *_REQUIREMENTS}:
+        return True
+    others = [cell for cell in cells if not are_ticks([cell])]
+    if 2 * sum(isinstance(cell, str) for cell in others) > len(cells):
+        return True
+    is_name = isinstance(heading, str) and not _LIKE_A_TEST.search(heading)
+    return bool(others) and is_name and len(set(map(str, cells))) == len(cells)
 
 
 def _without_row(table: Labelled, row: int) -> Labelled:
@@ -137,8 +155,8 @@ def _ticks(table: Labelled, columns: Sequence[int]) -> NDArray[np.bool_]:
         if None in ticks:
             row = ticks.index(None)
             raise ValueError(
-                f"{table.place(row, columns[at])}: {cells[row]!r} is no tick. Write 1, x, yes or true, and 0, "
-                'no, false or nothing. A long table needs the headings "test" and "requirement".'
+                f"{table.place(row, columns[at])}: {cells[row]!r} is no tick. Write 1, x, yes or true, "
+                'and 0, no, false or nothing. A long table needs the headings "test" and "requirement".'
             )
         matrix[:, at] = ticks
     return matrix

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from functools import lru_cache
-from numbers import Number
 
 from tway._levels import is_missing, plain
 from tway._tables.cells import NUMBER, loose
@@ -22,7 +22,7 @@ def tick(cell: object) -> bool | None:
     if isinstance(cell, str):
         return _text_tick(cell)
     cell = plain(cell)
-    return bool(cell) if isinstance(cell, Number) and cell in (0, 1) else None
+    return bool(cell) if isinstance(cell, (int, float, Decimal)) and cell in (0, 1) else None
 
 
 @lru_cache(maxsize=1024)
