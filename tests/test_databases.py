@@ -52,6 +52,11 @@ def test_data_without_test_contexts_is_refused(record, context):
         tway.minimize_suite(record({context: [1, 2]}))
 
 
+def test_data_in_which_tests_reach_nothing_is_doubted(record):
+    result = tway.minimize_suite(record({"": [1], f"{A}|run": [1]}))
+    assert (result.selected, "right package" in result.notes[0]) == ([], True)
+
+
 def test_dotted_names_are_not_written_for_pytest(record, tmp_path):
     result = tway.minimize_suite(record({"": [1], "t.test_a": [2], "t.test_b": [2, 3]}))
     assert result.selected == ["t.test_b"]

@@ -43,6 +43,12 @@ def test_classes_and_costs(save, capsys):
     assert "'name' names the rows" in printed.err
 
 
+def test_remarks_are_no_symptom_and_a_footnote_is_doubted(save):
+    with pytest.warns(UserWarning, match="state no symptom: 'Draft'"):
+        result = tway.diagnose(save("d.csv", "defect,notes,p,q\na,old,yes,no\nb,new,no,yes\nDraft\n"))
+    assert result.selected == ["p", "q"]
+
+
 def test_frames_without_names_or_rows():
     assert tway.diagnose(FRAME.reset_index(drop=True)).classify([0, "hum"]) == 2
     assert tway.diagnose(pd.DataFrame()).selected == tway.diagnose(FRAME[:1]).selected == []

@@ -22,6 +22,7 @@ FRAME = pd.read_csv(io.StringIO(MATRIX))
     ("name", "text"),
     [
         ("m.csv", MATRIX),
+        ("m.csv", "```\na,feature,b,c,Notes\nx,r1,,,new\nx,r2,x,,\n,r3,,x,\n```\n"),
         ("m.csv", "Release 3, final\n\n;;a;b;c;\n;r1;YES;no;-;\n;;;;;\n;r2;1,0; X ;0;\n;r3;FALSE;;\u2713;\n"),
         ("m.tsv", "Test ID\tr1\tr2\tr3\na\t1\t1\t0\nb\t0\t1\t0\nc\t0\t0\t1\n"),
         ("m.csv", "a,b,c\n1,0,0\n1,1,0\n0,0,1\n"),
@@ -53,6 +54,7 @@ def test_frames_and_workbooks(tmp_path):
     [
         "req,a,b,c\nseconds,9,2,1.5\nr1,x,x,\nr2,x,,x\n",
         "test,r1,r2,Duration (s)\na,x,x,9\nb,x,,2\nc,,x,1.5\n",
+        "test;requirement;ms\na;r1;9\na;r2;\nb;r1;2\nc;r2;1,5\n",
         "test,requirement,ms\na,r1,9\na,r2,9\nb,r1,2\nc,r2,1.5\n",
     ],
 )
@@ -125,6 +127,7 @@ def test_empty_tables(save):
         ("test,requirement,ok\na,r1,1\nb,r2,0\n", [], 'call it "covered"'),
         ("test,requirement,cost\na,r1,1\na,r2,2\n", [], "already costs 1"),
         ("test,requirement,cost\na,r1,-2\n", [], "row 2, column 'cost'"),
+        ("test;requirement;cost\na;r1;1,234\n", [], "thousands or decimals"),
         ("", [], "holds no table"),
         (MATRIX, ["--keep", "d"], "no test 'd'"),
         (MATRIX, ["-o", "m.csv"], "would be overwritten"),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -14,7 +15,7 @@ from tway._checks import amount
 from tway._covers import Cover, checked_costs
 from tway._display import counted, percent
 from tway._errors import listing
-from tway._tables.cells import NUMBER
+from tway._tables.cells import NUMBER, loose
 from tway._tables.labelled import Labelled, label_of, read_labelled
 
 if TYPE_CHECKING:
@@ -28,14 +29,22 @@ COST_HEADINGS = {*_UNITS[1:], *_AMOUNTS, *(f"{name} {unit}" for name in _AMOUNTS
 
 
 def cost_of(cell: object, place: str) -> float:
-    return amount(float(cell) if isinstance(cell, str) and NUMBER.fullmatch(cell.strip()) else cell, place)
+    if not isinstance(cell, str):
+        return amount(cell, place)
+    text = loose(cell)
+    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
+        raise ValueError(
+            f"{place}: the comma in {cell!r} could mark thousands or decimals. Write it without."
+        )
+    text = text.replace(",", ".")
+    return amount(float(text) if NUMBER.fullmatch(text) else cell, place)
 
 
 def column_costs(table: Labelled, names: int, column: int) -> dict[str, float]:
     """By the text of each name. One that repeats may state its cost once, or the same each time."""
     costs: dict[str, float] = {}
     for row, (name, cell) in enumerate(zip(table.cells[names], table.cells[column], strict=True)):
-        if label_of(cell) != "":
+        if label_of(cell) != "" and label_of(name) != "":
             name, cost = str(label_of(name)), cost_of(cell, table.place(row, column))
             if costs.setdefault(name, cost) != cost:
                 raise ValueError(f"{table.place(row, column)}: {name!r} already costs {costs[name]:g}")

@@ -22,7 +22,7 @@ from tway._search import Search
 from tway._tables.cells import NUMBER, loose
 from tway._tables.delimited import quoted_text
 from tway._tables.labelled import Labelled, check_distinct, label_of, read_labelled, words
-from tway._tables.ticks import are_ticks, tick, without_missing
+from tway._tables.ticks import REMARKS, are_ticks, tick, without_missing, without_remarks
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -119,7 +119,9 @@ class Diagnosis(Choice):
 
     def _reduced(self) -> tuple[list[Any], list[list[object]]]:
         rows = sorted(row for defects in self._rows.values() for row in defects.values())
-        return [self._defects[row] for row in rows], [[s.cells[row] for s in self._symptoms] for row in rows]
+        return [self._defects[row] for row in rows], [
+            [label_of(s.cells[row]) for s in self._symptoms] for row in rows
+        ]
 
     def to_frame(self) -> pd.DataFrame:
         """The reduced table: the selected symptoms, indexed by defect, without rows that repeat."""
@@ -163,6 +165,7 @@ def diagnose(
     """
     settings, skip = Search.checked(search), flag(skip_inseparable, "skip_inseparable")
     table = read_labelled(frame, "frame")
+    table = without_remarks(table) if defect is None or words(defect) not in REMARKS else table
     check_distinct(table.headings, table.source, "column")
     named = _defect_column(table, defect)
     defects = list(table.row_numbers) if named is None else table.labels(named)
@@ -171,6 +174,7 @@ def diagnose(
         warn(f"{table.source}: column {table.headings[0]!r} names the rows, so it is not taken as a symptom")
         del columns[0]
     cells = without_missing(table, columns)
+    _check_blank_rows(table, cells, defects)
     symptoms = {table.headings[at]: _Symptom(column) for at, column in zip(columns, cells, strict=True)}
     prices = None if costs is None else labelled_costs(costs, list(symptoms), "symptom")
     core = _core.Symptoms(_values(symptoms.values(), len(defects)), codes_of(defects))
@@ -180,6 +184,13 @@ def diagnose(
     find = partial(core.diagnostic_test, [1.0] * len(symptoms) if prices is None else prices.tolist())
     heading = "defect" if named is None else table.headings[named] or "defect"
     return Diagnosis(symptoms, solve(find, settings, prices is not None), prices, heading, defects, groups)
+
+
+def _check_blank_rows(table: Labelled, cells: Sequence[Sequence[object]], defects: Sequence[object]) -> None:
+    """Where no is spelled out, a row of blanks is likelier a footnote than a defect without symptoms."""
+    blank = [repr(defect) for row, defect in enumerate(defects) if all(c[row] == "" for c in cells)]
+    if blank and any(cell != "" and not tick(cell) for column in cells for cell in column):
+        warn(f"{table.source}: taken for defects, although they state no symptom: {listing(blank)}")
 
 
 def _values(symptoms: Iterable[_Symptom], height: int) -> Codes:

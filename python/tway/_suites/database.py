@@ -89,6 +89,8 @@ def _read(database: Connection, source: str, require_imports: bool, trust_contex
         )
     )
     notes = [unrunnable] if unrunnable else []
+    if not is_required.any():
+        notes.append(f"{source}: no test ran a line of its own. Was the right package measured?")
     if statics:
         notes.append(
             f"{source}: what ran in the static context {min(statics)!r} alone, as imports and child "

@@ -14,7 +14,7 @@ from tway._errors import warn
 from tway._matrices import Ones, ones_of
 from tway._suites.suite import Suite
 from tway._tables.labelled import Labelled, check_distinct, label_of, words
-from tway._tables.ticks import are_ticks, tick, without_missing
+from tway._tables.ticks import are_ticks, tick, without_missing, without_remarks
 
 
 def _headings(*nouns: str) -> set[str]:
@@ -37,7 +37,14 @@ def from_table(table: Labelled, tests: str | None) -> Suite:
             requirement = others
         if len(test) == len(requirement) == 1 and (len(others) == 1 or not are_ticks(table.cells[test[0]])):
             return _from_long(table, test[0], requirement[0])
-    return _from_matrix(table, tests)
+    return _from_matrix(_labels_first(without_remarks(table)), tests)
+
+
+def _labels_first(table: Labelled) -> Labelled:
+    named = [at for at in table.headed(_TESTS | _REQUIREMENTS) if not are_ticks(table.cells[at])]
+    if len(named) != 1 or table.has_index or not are_ticks(table.cells[0]):
+        return table
+    return table.only([*named, *(at for at in range(len(table.headings)) if at not in named)])
 
 
 def _from_long(table: Labelled, test: int, requirement: int) -> Suite:

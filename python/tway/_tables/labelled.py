@@ -37,6 +37,11 @@ class Labelled(NamedTuple):
     def headed(self, names: Collection[str]) -> list[int]:
         return [at for at, heading in enumerate(self.headings) if words(heading) in names]
 
+    def only(self, columns: Sequence[int]) -> Labelled:
+        return self._replace(
+            headings=[self.headings[at] for at in columns], cells=[self.cells[at] for at in columns]
+        )
+
     def labels(self, column: int) -> list[Any]:
         """The column's cells as names, which no row may lack."""
         labels = list(map(label_of, self.cells[column]))
@@ -110,6 +115,7 @@ def _read_file(path: Path) -> Columns:
 def _under_header(grid: Grid, path: Path) -> Columns:
     """The header is the first line that heads most columns, the first aside. Lines above it are a title."""
     numbers = [number for number, line in enumerate(grid, 1) if any(map(is_filled, line))]
+    numbers = [number for number in numbers if not str(grid[number - 1][0]).startswith("```")]
     columns = _filled(zip_longest(*(grid[number - 1] for number in numbers), fillvalue=""))
     if len(columns) < 2:
         raise ValueError(f"{path} holds no table: it needs a header, and at least two columns")

@@ -15,6 +15,7 @@ _TICKS = {
     **dict.fromkeys(["x", "y", "yes", "t", "true", "\u2713", "\u2714", "\u2705", "\u2611"], True),
     **dict.fromkeys(["", "-", "\u2013", "\u2014", "n", "no", "f", "false", "\u2610"], False),
 }
+REMARKS = {noun + end for noun in ("remark", "note", "comment", "description") for end in ("", "s")}
 
 
 def tick(cell: object) -> bool | None:
@@ -34,6 +35,12 @@ def _text_tick(cell: str) -> bool | None:
 
 def are_ticks(cells: Iterable[object]) -> bool:
     return all(tick(cell) is not None or is_missing(cell) for cell in cells)
+
+
+def without_remarks(table: Labelled) -> Labelled:
+    """A column of prose is neither a test nor a symptom."""
+    remarks = {at for at in table.headed(REMARKS) if at and not are_ticks(table.cells[at])}
+    return table.only([at for at in range(len(table.headings)) if at not in remarks])
 
 
 def without_missing(table: Labelled, columns: Sequence[int]) -> list[Sequence[object]]:
