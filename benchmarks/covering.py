@@ -67,7 +67,7 @@ def classics(options):
 
 
 def uniform(options):
-    """equal levels beside the world records: up to 50 factors at strength 2 to 4, up to 20 of 5 levels at 5 and 6"""
+    """equal levels beside the world records"""
     line("t", "factors", "levels", "rows", "record", "ratio", "seconds")
     results = {}
     for entry in read_tsv(options.data / "covering/best_known_uniform.tsv"):

@@ -18,7 +18,9 @@ def load(options, name, kind):
 
 def solve(matrix, costs, **search):
     """The cost of a checked cover, its bound and the seconds."""
-    (columns, bound), seconds = best_of(3, tway.shortest_cover, matrix, costs=costs, return_bound=True, **search)
+    (columns, bound), seconds = best_of(
+        3, tway.shortest_cover, matrix, costs=costs, return_bound=True, **search
+    )
     assert matrix[:, columns].sum(axis=1).all()
     return round(costs[columns].sum()), f"{bound:g}", seconds
 
@@ -63,7 +65,9 @@ def suites(options):
         values, classes = matrices.symptoms(options.data / "setcover", name)
         # Only objects that some symptom tells apart can be classified.
         unique, first = np.unique(values, axis=0, return_index=True)
-        (columns, bound), seconds = timed(tway.diagnostic_test, unique, classes=classes[first], return_bound=True)
+        (columns, bound), seconds = timed(
+            tway.diagnostic_test, unique, classes=classes[first], return_bound=True
+        )
         labelled = np.column_stack([unique[:, columns], classes[first]])
         assert len(np.unique(labelled, axis=0)) == len(np.unique(labelled[:, :-1], axis=0))
         line(name, len(columns), bound, seconds)

@@ -41,7 +41,7 @@ def spare_rows(options):
 
 
 def casa(options):
-    """the CASA models with their first quarter hard, beside an array for those factors alone and a plain one"""
+    """the CASA models with their first quarter hard, beside an array for those alone and a plain one"""
     line("model", "resets", "hard alone", "rows", "plain", "seconds", "plain", "ratio")
     results = []
     for case in casa_models(options):
@@ -54,7 +54,9 @@ def casa(options):
     line("sum", *map(sum, zip(*results, strict=True)))
     ratios = [result[4] / result[5] for result in results]
     line("time ratios: median, geometric mean", median(ratios), geometric_mean(ratios))
-    line("within 3 times", sum(ratio <= 3 for ratio in ratios), "slowest", max(result[4] for result in results))
+    line(
+        "within 3 times", sum(ratio <= 3 for ratio in ratios), "slowest", max(result[4] for result in results)
+    )
 
 
 if __name__ == "__main__":

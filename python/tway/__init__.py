@@ -1,6 +1,6 @@
 """The fewest tests worth running: constrained covering arrays, split plots and orthogonal arrays."""
 
-from tway._arrays import coverage, covering_array, split_plot
+from tway._arrays import coverage, covering_array, split_plot, suspects
 from tway._comparison import Comparison
 from tway._core import __version__
 from tway._coverage import Coverage
@@ -16,6 +16,7 @@ from tway._orthogonality import Balance, Orthogonality
 from tway._results import Results
 from tway._suites.minimize import minimize_suite
 from tway._suites.reduction import Reduction
+from tway._suspects import Suspects
 
 __all__ = [
     "Balance",
@@ -28,6 +29,7 @@ __all__ = [
     "Orthogonality",
     "Reduction",
     "Results",
+    "Suspects",
     "__version__",
     "balance",
     "coverage",
@@ -43,4 +45,5 @@ __all__ = [
     "orthogonal_array",
     "shortest_cover",
     "split_plot",
+    "suspects",
 ]

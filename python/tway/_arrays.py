@@ -9,12 +9,12 @@ from itertools import islice, repeat
 from typing import TYPE_CHECKING, Literal, TypeAlias, overload
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from tway import _core
 from tway._checks import integer, ordered
 from tway._coverage import Coverage
-from tway._errors import ModelError
+from tway._errors import ModelError, listing, warn
 from tway._plots import Plan
 from tway._problem import (
     BLANK,
@@ -26,6 +26,7 @@ from tway._problem import (
     forbidden_combinations,
     forbidding,
 )
+from tway._suspects import Ranking
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -156,6 +157,25 @@ def coverage(rows: ArrayLike, levels: Levels, strength: int = 2, *, forbid: Forb
     """Count the feasible tuples that `rows` hold. A cell of -1 covers nothing."""
     problem = _problem(levels, forbid)
     return Coverage(problem, _rows(rows, "rows", problem.counts), strength, np.asarray)
+
+
+def suspects(
+    rows: ArrayLike, failed: Iterable[object], levels: Levels, *, max_strength: int = 3, forbid: Forbid = ()
+) -> tuple[Rows, NDArray[np.float64]]:
+    """Find the tuples of up to `max_strength` levels that are in a failing row and in no passing one.
+
+    `failed` has True or False for each row, or None or NaN for one that was not run.
+
+    Returns:
+        The tuples, the likeliest first, with -1 for the other factors; and each one's chance of being a cause.
+    """
+    problem = _problem(levels, forbid)
+    ranking = Ranking(problem, _rows(rows, "rows", problem.counts), failed, max_strength)
+    if len(ranking.invalid_rows):
+        warn(
+            f"rows that break a constraint count for nothing: {listing(list(map(str, ranking.invalid_rows)))}"
+        )
+    return ranking.tuples(), ranking.probability
 
 
 def _problem(levels: Levels, forbid: Forbid) -> Problem:

@@ -10,6 +10,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from tway._checks import integer
 from tway._core import __version__
 from tway._diagnosis import diagnose
 from tway._files import write_atomically
@@ -18,6 +19,7 @@ from tway._plots import METHODS
 from tway._search import SearchKeywords
 from tway._suites.minimize import minimize_suite
 from tway._tables.delimited import to_tsv
+from tway._tables.read import read_results
 from tway._tables.write import encoder_for
 
 BAD_INPUT = 2
@@ -57,6 +59,7 @@ def _parser() -> argparse.ArgumentParser:
             _generate_arguments,
             "print few rows that cover every pair, or t-tuple, of a model's levels",
         ),
+        ("suspects", _suspects, _suspects_arguments, "print the combinations that may have made rows fail"),
         (
             "minimize",
             _minimize,
@@ -99,6 +102,15 @@ def _generate_arguments(add: Callable[..., object]) -> None:
     add("-o", "--output", type=Path, metavar="FILE", help="write a tsv, csv, json, md or xlsx file instead")
 
 
+def _suspects_arguments(add: Callable[..., object]) -> None:
+    add("model", metavar="MODEL", help="the model that the rows come from")
+    add("results", metavar="RESULTS", help="the rows, with a column that says pass or fail")
+    add("--result", metavar="COLUMN", help="that column (default: result, outcome, status, passed or failed)")
+    add("--hard", metavar="A,B", help="the factors that were set once for each whole plot")
+    add("--max-strength", type=int, default=3, metavar="N", help="suspect up to N levels (default: 3)")
+    add("--limit", type=int, default=20, metavar="N", help="print the N likeliest (default: 20)")
+
+
 def _minimize_arguments(add: Callable[..., object]) -> None:
     add("sources", nargs="+", metavar="SOURCE", help="a matrix, a long table or a coverage.py database")
     add("--costs", metavar="TABLE", help="each test's duration or other cost: find the cheapest tests")
@@ -129,6 +141,15 @@ def _share(text: str) -> float:
     if not match or not (0 if match[2] else 1) < float(match[1]) <= 100:
         raise argparse.ArgumentTypeError(f"write a percentage such as 95%, not {text}")
     return float(f"{match[1]}e-2")
+
+
+def _suspects(options: argparse.Namespace) -> None:
+    model = Model.read(options.model)
+    rows, marks, failed = read_results(options.results, model._factors, options.result)
+    design = model._design(rows, marks, None, None if options.hard is None else _names(options.hard, model))
+    found = design.suspects(failed, max_strength=options.max_strength)
+    _print(found._to_tsv(integer(options.limit, "--limit")))
+    _tell("\n".join(found.lines(3)))
 
 
 def _minimize(options: argparse.Namespace) -> None:

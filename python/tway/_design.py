@@ -21,6 +21,7 @@ from tway._ordering import reorder
 from tway._orthogonality import Balance, Orthogonality, measure_balance
 from tway._plots import Plots
 from tway._problem import BLANK, Groups, Quality, Rows
+from tway._suspects import Suspects
 from tway._tables.frames import to_frame
 from tway._tables.plot_column import with_plot_column
 from tway._tables.write import write_rows
@@ -142,6 +143,13 @@ class Design:
         """Count the feasible tuples that the rows hold, by default at the design's own strength."""
         strength = self._strength if strength is None else strength
         return Coverage(self._model._problem, self._rows, strength, partial(to_frame, self._model._factors))
+
+    def suspects(self, failed: Iterable[object], *, max_strength: int = 3) -> Suspects:
+        """Rank the combinations of up to `max_strength` levels that are in a failing row and no passing one.
+
+        `failed` has True or False for each row, or None or NaN for one that was not run.
+        """
+        return Suspects(self, failed, max_strength)
 
     def balance(self) -> Balance[str]:
         """Find the strength at which the rows are balanced, and factors that keep it from being higher."""

@@ -212,13 +212,17 @@ class Model:
         A whole plot ends where a `hard` factor or the table's whole-plot column changes. If there is such a
         column, the hard factors are by default those that never change inside a whole plot.
         """
+        if hard is None and isinstance(table, Design) and table._plots:
+            hard = [name for name in table.hard if name in self._factors.by_name]
+        return self._design(*self._read(table, "table"), strength, hard)
+
+    def _design(
+        self, rows: Rows, marks: Sequence[object] | None, strength: int | None, hard: Iterable[str] | None
+    ) -> Design:
         strength = (
             min(2, len(self._factors)) if strength is None else self._problem.checked_strength(strength)
         )
-        if hard is None and isinstance(table, Design) and table._plots:
-            hard = [name for name in table.hard if name in self._factors.by_name]
         positions = None if hard is None else checked_hard(hard, self._factors.position)
-        rows, marks = self._read(table, "table")
         plots = None if positions is None and marks is None else Plots.found(rows, positions, marks)
         return Design(self, rows, strength, [], None, plots=plots)
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from tway._design import Design
+    from tway._suspects import Suspects
     from tway._task import Task
 
 
@@ -94,6 +95,10 @@ class Results:
         }
         factors = self.design.model._factors
         return frame.assign(**{unused_heading(name, factors): cells for name, cells in columns.items()})
+
+    def suspects(self, *, max_strength: int = 3) -> Suspects:
+        """Rank the combinations that may have made rows fail, as `Design.suspects` does."""
+        return self.design.suspects(np.where(self.ran, self.failed, np.nan), max_strength=max_strength)
 
     def summary(self) -> str:
         """One line, such as "12 rows: 9 passed, 1 failed, 2 not run; errors in 1 whole plot"."""

@@ -13,8 +13,10 @@ from numpy.typing import NDArray
 from tway._checks import integer, ordered
 from tway._display import counted
 from tway._errors import listing
+from tway._factors import Factor, Factors
 from tway._levels import is_nan, plain
 from tway._problem import BLANK, Problem, Rows
+from tway._tables.delimited import to_tsv
 from tway._tables.frames import to_frame
 from tway._tables.plot_column import unused_heading
 
@@ -94,7 +96,9 @@ class Suspects(Sequence[dict[str, Any]]):
         self.flaky_rows = np.flatnonzero(flaky)
         self.unexplained_rows = np.flatnonzero(ranking.unexplained & ~flaky)
         hard = rows[:, [self._factors.by_name[name] for name in design.hard]]
-        self.hard_cleared = bool(design.hard and ranking.failed.any() and also_passed(hard)[ranking.failed].all())
+        self.hard_cleared = bool(
+            design.hard and ranking.failed.any() and also_passed(hard)[ranking.failed].all()
+        )
 
     def __len__(self) -> int:
         return len(self.probability)
@@ -108,11 +112,27 @@ class Suspects(Sequence[dict[str, Any]]):
         return tuple((f, level) for f, level in self._ranking.cells[index].tolist() if f != BLANK)
 
     def to_frame(self, limit: int | None = None) -> pd.DataFrame:
-        """A row for each suspect, with `pandas.NA` for the other factors, and its probability and failures."""
+        """A row for each suspect, with `pandas.NA` for the other factors, its probability and failures."""
         limit = None if limit is None else integer(limit, "limit")
-        columns: Mapping[str, Any] = {"probability": self.probability[:limit], "failures": self.failures[:limit]}
+        columns: Mapping[str, Any] = {
+            "probability": self.probability[:limit],
+            "failures": self.failures[:limit],
+        }
         frame = to_frame(self._factors, self._ranking.tuples(limit))
         return frame.assign(**{unused_heading(name, self._factors): cells for name, cells in columns.items()})
+
+    def _to_tsv(self, limit: int) -> bytes:
+        numbers: dict[str, Any] = {
+            "probability": [f"{each:.3g}" for each in self.probability[:limit]],
+            "failures": self.failures[:limit],
+        }
+        # Each further column is a factor of its distinct values, as the writer takes it.
+        columns = [(name, *np.unique(cells, return_inverse=True)) for name, cells in numbers.items()]
+        factors = [
+            Factor(unused_heading(name, self._factors), values.tolist()) for name, values, _ in columns
+        ]
+        rows = np.column_stack([self._ranking.tuples(limit), *(codes for _, _, codes in columns)])
+        return to_tsv(Factors([*self._factors, *factors]), rows)
 
     def lines(self, limit: int = 10) -> list[str]:
         """The report, with up to `limit` suspects. One that only narrows a likelier one is left out."""
@@ -127,7 +147,9 @@ class Suspects(Sequence[dict[str, Any]]):
             tied = len(shown) + sum(1 for _ in group)  # noqa: B031
             chance = f"{probability:.0%}" if probability >= 0.005 else "under 1%"
             for index in shown:
-                cells = (f"{self._factors[f].name}={self._factors[f].labels[at]}" for f, at in self._cells(index))
+                cells = (
+                    f"{self._factors[f].name}={self._factors[f].labels[at]}" for f, at in self._cells(index)
+                )
                 count, tie = self.failures[index], f", tied with {counted(tied - 1, 'other')}" * (tied > 1)
                 yield f"{' and '.join(cells)}: {count} of {count} fail; in no passing case ({chance}{tie})"
             limit -= len(shown)
@@ -151,7 +173,8 @@ class Suspects(Sequence[dict[str, Any]]):
         if len(self.flaky_rows):
             yield f"flaky: {rows(self.flaky_rows)} both passed and failed"
         if len(self.unexplained_rows):
-            yield f"no combination of up to {self._ranking.max_strength} levels explains {rows(self.unexplained_rows)}"
+            most = self._ranking.max_strength
+            yield f"no combination of up to {most} levels explains {rows(self.unexplained_rows)}"
         if len(self.invalid_rows):
             yield f"left out for breaking a constraint: {rows(self.invalid_rows)}"
 

@@ -21,6 +21,7 @@ from tway._tables.delimited import read_delimited
 from tway._tables.frames import from_frame
 from tway._tables.grid import Columns, from_records
 from tway._tables.markdown import read_markdown
+from tway._tables.outcomes import without_outcomes
 from tway._tables.plot_column import without_plot_column
 from tway._tables.records import read_json
 from tway._tables.xlsx import read_xlsx
@@ -37,8 +38,7 @@ def read_table(table: Table, factors: Factors, argument: str) -> tuple[Rows, Seq
     """Level indices, with -1 where the table states no level, and its whole-plot column if it has one."""
     are_dicts = False
     if isinstance(table, (str, os.PathLike)):
-        path = readable_path(table)
-        source, columns = str(path), _READERS.get(path.suffix.lower(), read_delimited)(path, factors)
+        source, columns = str(table), _read_file(table, factors)
     elif not isinstance(table, (list, tuple)) and (frame := from_frame(table)) is not None:
         source, columns = argument, frame
     else:
@@ -50,6 +50,21 @@ def read_table(table: Table, factors: Factors, argument: str) -> tuple[Rows, Seq
     else:
         matched = _match_headings(columns, factors, source)
     return _match_cells(columns, matched, factors, source), marks
+
+
+def read_results(
+    path: FilePath, factors: Factors, heading: str | None
+) -> tuple[Rows, Sequence[object] | None, list[bool | None]]:
+    """Like `read_table`, with whether each row failed."""
+    columns, failed = without_outcomes(_read_file(path, factors), factors, str(path), heading)
+    columns, marks = without_plot_column(columns, factors)
+    matched = _match_headings(columns, factors, str(path))
+    return _match_cells(columns, matched, factors, str(path)), marks, failed
+
+
+def _read_file(name: FilePath, factors: Factors) -> Columns:
+    path = readable_path(name)
+    return _READERS.get(path.suffix.lower(), read_delimited)(path, factors)
 
 
 def readable_path(name: FilePath) -> Path:
