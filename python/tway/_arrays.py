@@ -167,7 +167,7 @@ def suspects(
     `failed` has True or False for each row, or None or NaN for one that was not run.
 
     Returns:
-        The tuples, the likeliest first, with -1 for the other factors; and each one's chance of being a cause.
+        The tuples, the likeliest first, with -1 for the other factors; and the chance that each is a cause.
     """
     problem = _problem(levels, forbid)
     ranking = Ranking(problem, _rows(rows, "rows", problem.counts), failed, max_strength)

@@ -6,10 +6,11 @@ use pyo3::prelude::*;
 use super::arrays::{Array, Indices, read_rows, write_indices, write_mask, write_rows};
 use super::job::run;
 use crate::budget::{Monitor, Search};
-use crate::coverage::{self, Group, Requirement};
+use crate::coverage::Group;
 use crate::covering::{self, Request};
 use crate::locate;
-use crate::model::{Cell, Formula, Level, Model, Rows};
+use crate::model::{Cell, Formula, Level, Model, Roles, Rows};
+use crate::negative;
 use crate::split_plot::{self, Method};
 
 #[pyclass(name = "Model", module = "tway._core", frozen)]
@@ -33,24 +34,30 @@ impl PyModel {
         &self,
         rows: PyReadonlyArray2<'_, i64>,
         strength: usize,
-        measure: impl FnOnce(&Model, &Requirement, &Rows, &Monitor) -> crate::Result<T> + Send,
+        measure: impl FnOnce(&Model, &Rows, usize, &Monitor) -> crate::Result<T> + Send,
     ) -> PyResult<T> {
         let (py, model) = (rows.py(), &self.0);
         let rows = read_rows(rows, model.factor_count())?;
-        run(py, None, None, |monitor| {
-            measure(model, &Requirement::new(model, strength, &[])?, &rows, monitor)
-        })
+        run(py, None, None, |monitor| measure(model, &rows, strength, monitor))
     }
 }
 
 #[pymethods]
 impl PyModel {
     #[new]
-    fn new(py: Python<'_>, levels: Vec<usize>, constraints: Vec<Formula>) -> PyResult<Self> {
-        if constraints.is_empty() {
-            return Ok(Self(Model::new(levels, constraints, &Monitor::default())?));
+    #[pyo3(signature = (levels, constraints, negative = Vec::new(), absent = Vec::new()))]
+    fn new(
+        py: Python<'_>,
+        levels: Vec<usize>,
+        constraints: Vec<Formula>,
+        negative: Vec<(usize, Level)>,
+        absent: Vec<(usize, Level)>,
+    ) -> PyResult<Self> {
+        let roles = &Roles { negative, absent };
+        if constraints.is_empty() && roles.negative.is_empty() {
+            return Ok(Self(Model::with_roles(levels, constraints, roles, &Monitor::default())?));
         }
-        run(py, Some(1), None, |monitor| Model::new(levels, constraints, monitor)).map(Self)
+        run(py, Some(1), None, |monitor| Model::with_roles(levels, constraints, roles, monitor)).map(Self)
     }
 
     #[getter]
@@ -78,7 +85,7 @@ impl PyModel {
         let request = Request { strength, groups: read_groups(groups), include, max_rows };
         let search = Search { seed, effort, time_limit };
         let design = run(py, threads, progress, |monitor| {
-            covering::covering_array(&self.0, &request, &search, monitor)
+            negative::covering_array(&self.0, &request, &search, monitor)
         })?;
         write_design(py, design)
     }
@@ -113,9 +120,8 @@ impl PyModel {
         let request =
             split_plot::Request { strength, groups, include, hard, method, reset_cost, rows_per_plot };
         let search = Search { seed, effort, time_limit };
-        let result = run(py, threads, progress, |monitor| {
-            split_plot::split_plot(&self.0, &request, &search, monitor)
-        })?;
+        let result =
+            run(py, threads, progress, |monitor| negative::split_plot(&self.0, &request, &search, monitor))?;
         Ok((write_design(py, result.design)?, write_indices(py, &result.whole_plot), result.plot_bound))
     }
 
@@ -164,7 +170,7 @@ impl PyModel {
     }
 
     fn lower_bound(&self, py: Python<'_>, strength: usize) -> PyResult<usize> {
-        run(py, Some(1), None, |monitor| covering::lower_bound(&self.0, strength, monitor))
+        run(py, Some(1), None, |monitor| negative::lower_bound(&self.0, strength, monitor))
     }
 
     fn coverage(
@@ -172,7 +178,7 @@ impl PyModel {
         rows: PyReadonlyArray2<'_, i64>,
         strength: usize,
     ) -> PyResult<(u64, Vec<u64>, Vec<usize>)> {
-        let report = self.measure(rows, strength, coverage::coverage)?;
+        let report = self.measure(rows, strength, negative::coverage)?;
         Ok((report.total, report.gains, report.invalid_rows))
     }
 
@@ -183,8 +189,8 @@ impl PyModel {
         strength: usize,
         limit: Option<usize>,
     ) -> PyResult<Array<'py, i64>> {
-        let tuples = self.measure(rows, strength, |model, requirement, rows, monitor| {
-            coverage::missing(model, requirement, rows, limit, monitor)
+        let tuples = self.measure(rows, strength, |model, rows, strength, monitor| {
+            negative::missing(model, rows, strength, limit, monitor)
         })?;
         write_rows(py, &tuples)
     }
@@ -195,6 +201,6 @@ impl PyModel {
         rows: PyReadonlyArray2<'py, i64>,
         strength: usize,
     ) -> PyResult<Array<'py, bool>> {
-        write_mask(py, self.measure(rows, strength, coverage::free_cells)?, self.0.factor_count())
+        write_mask(py, self.measure(rows, strength, negative::free_cells)?, self.0.factor_count())
     }
 }

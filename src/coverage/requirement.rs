@@ -26,7 +26,7 @@ pub(crate) struct Layer {
     pub strength: usize,
     /// In the order of their cells, so the largest come first.
     pub factors: Vec<usize>,
-    /// The possible levels of those factors.
+    /// The required levels of those factors.
     pub cells: Vec<Block>,
     /// The cells of earlier layers of the same strength, which own the tuples that they share.
     shadows: Vec<Vec<Block>>,
@@ -35,7 +35,7 @@ pub(crate) struct Layer {
 impl Layer {
     pub fn new(model: &Model, factors: impl IntoIterator<Item = usize>, strength: usize) -> Self {
         let factors = factors.into_iter().sorted_by_key(|&factor| model.cells().at(factor, 0)).collect_vec();
-        let cells = model.cells().set_of(factors.iter().flat_map(|&factor| model.possible(factor)));
+        let cells = model.cells().set_of(factors.iter().flat_map(|&factor| model.required(factor)));
         Self { strength, factors, cells, shadows: Vec::new() }
     }
 
@@ -56,7 +56,7 @@ impl Layer {
         let mut counts = vec![0.0; size + 1];
         counts[0] = 1.0;
         for &factor in &self.factors {
-            let levels = model.possible(factor).count() as f64;
+            let levels = model.required(factor).count() as f64;
             (0..size).rev().for_each(|shorter| counts[shorter + 1] += counts[shorter] * levels);
         }
         counts[size]
@@ -65,8 +65,10 @@ impl Layer {
 
 #[derive(Clone, Debug)]
 pub struct Requirement {
-    /// The strongest first; the last spans every factor.
+    /// The strongest first.
     pub(crate) layers: Vec<Layer>,
+    /// How many of them make the tuples that users are told of.
+    reported: usize,
 }
 
 impl Requirement {
@@ -79,8 +81,39 @@ impl Requirement {
             check_strength(*strength, factors.len(), &format!("groups[{index}]"))?;
         }
         let higher = groups.iter().filter(|group| group.strength > strength);
-        let layers = higher.map(|group| Layer::new(model, group.factors.iter().copied(), group.strength));
-        Ok(Self::of(layers.chain([Layer::new(model, 0..count, strength)])))
+        let scopes = higher
+            .map(|group| (group.factors.clone(), group.strength))
+            .chain([((0..count).collect(), strength)]);
+        let layer = |(mut factors, mut strength): (Vec<usize>, usize)| {
+            // Every tuple of a negative part holds its anchor, so the layer is of the other cells.
+            if let Some(anchor) = model.anchor().map(|cell| model.cells().factor(cell)) {
+                let at = factors.iter().position(|&factor| factor == anchor)?;
+                if strength == 1 {
+                    factors = vec![anchor];
+                } else {
+                    factors.remove(at);
+                    strength -= 1;
+                }
+            }
+            Some(Layer::new(model, factors, strength))
+        };
+        Ok(Self::of(scopes.filter_map(layer)))
+    }
+
+    /// A level whose partners are all absent is in no tuple, but a design still has to test it.
+    pub fn of_design(model: &Model, strength: usize, groups: &[Group]) -> Result<Self> {
+        let mut this = Self::new(model, strength, groups)?;
+        if model.has_absent_levels() && strength > 1 {
+            let anchor = model.anchor().map(|cell| model.cells().factor(cell));
+            let factors =
+                (0..model.factor_count()).filter(|&factor| anchor.is_none_or(|anchor| anchor == factor));
+            this.layers.push(Layer::new(model, factors, 1));
+        }
+        Ok(this)
+    }
+
+    pub(crate) fn reported(&self) -> Self {
+        Self { layers: self.layers[..self.reported].to_vec(), ..*self }
     }
 
     fn of(layers: impl Iterator<Item = Layer>) -> Self {
@@ -93,7 +126,7 @@ impl Requirement {
             let rivals = earlier.iter().filter(|other| other.strength == *strength).filter(overlaps);
             *shadows = rivals.map(|other| other.cells.clone()).collect();
         }
-        Self { layers }
+        Self { reported: layers.len(), layers }
     }
 
     /// Only the tuples among the first `count` factors of each layer.
@@ -103,7 +136,7 @@ impl Requirement {
         }))
     }
 
-    /// What the requirement asks of these factors alone. There must be some.
+    /// What the requirement asks of these factors alone. It may have no layer.
     pub(crate) fn among(&self, model: &Model, factors: &[usize]) -> Self {
         self.mapped(model, |factor| factors.contains(&factor).then_some(factor))
     }

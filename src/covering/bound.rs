@@ -27,7 +27,7 @@ pub(crate) fn first_bound(
     };
     for layer in &requirement.layers {
         let mut factors: Vec<_> =
-            layer.factors.iter().map(|&f| (model.possible(f).count() as f64, f)).collect();
+            layer.factors.iter().map(|&f| (model.required(f).count() as f64, f)).collect();
         factors.sort_by(|a, b| b.0.total_cmp(&a.0));
         search.tuples_left = TUPLES;
         search.extend(&mut Vec::new(), 1.0, &factors, layer.strength);
@@ -87,7 +87,7 @@ impl FullestSet<'_> {
 fn from_two_level_pairs(model: &Model, layer: &Layer) -> usize {
     let free = layer.factors.iter().filter(|&&factor| !model.is_constrained(factor));
     let sizes: Vec<usize> =
-        free.map(|&factor| model.cells().levels()[factor]).filter(|&size| size > 1).collect();
+        free.map(|&factor| model.required(factor).count()).filter(|&size| size > 1).collect();
     if layer.strength < 2 || sizes.len() < layer.strength {
         return 0;
     }

@@ -39,7 +39,7 @@ pub(crate) fn filled(job: Job, sketch: Sketch, rng: &mut Pcg64Mcg) -> Result<(Ro
 }
 
 pub(crate) fn counted(job: Job, rows: Rows, free: Vec<bool>, lower_bound: usize) -> Result<Design> {
-    let (gains, total) = coverage::count(job.model, job.requirement, &rows, job.monitor);
+    let (gains, total) = coverage::count(job.model, &job.requirement.reported(), &rows, job.monitor);
     job.monitor.check().and(Ok(Design { rows, free, lower_bound, covered: gains.iter().sum(), total }))
 }
 
@@ -54,7 +54,7 @@ pub(crate) fn verify(job: Job, design: &Design, is_complete: bool) -> Result<()>
         "a row breaks a constraint"
     } else if is_complete && covered != total {
         "the design misses a tuple"
-    } else if covered == total && rows.len() < *lower_bound {
+    } else if is_complete && rows.len() < *lower_bound {
         "the design is smaller than its lower bound"
     } else {
         return Ok(());

@@ -123,7 +123,7 @@ impl Column<'_, '_> {
         let model = self.draft.model;
         if self.layer.strength == 1 {
             self.roomy = (0..self.draft.full.len().div_ceil(Block::BITS)).collect();
-            return model.possible(self.factor()).for_each(|cell| self.place(&[cell]));
+            return model.required(self.factor()).for_each(|cell| self.place(&[cell]));
         }
         self.open.reset(model.cells(), &self.layer.factors[..=self.position], self.layer.strength);
         self.choose_levels();
@@ -144,6 +144,8 @@ impl Column<'_, '_> {
         let levels = cells.levels()[factor];
         let (stated, blank): (Vec<_>, Vec<_>) =
             (0..self.draft.full.len()).partition(|&row| self.draft.stated[row][factor] != BLANK);
+        let unwanted: Vec<usize> =
+            (0..levels).filter(|level| !self.layer.cells.has(cells.span(factor).start + level)).collect();
         let (mut gains, mut uses, mut held) = (vec![0; levels], vec![0; levels], Vec::new());
         for row in stated.into_iter().chain(blank).take_while(|_| !self.monitor.is_cancelled()) {
             self.open.runs.clear();
@@ -158,6 +160,7 @@ impl Column<'_, '_> {
             if self.draft.stated[row][factor] == BLANK {
                 gains.fill(0);
                 dispatch!(crate::simd::level(), simd => count_gains(simd, self.open, &held, &mut gains));
+                unwanted.iter().for_each(|&level| gains[level] = 0);
                 self.state_best(row, &mut gains, &uses);
             }
             let level = usize::from(self.draft.stated[row][factor]);
@@ -189,7 +192,7 @@ impl Column<'_, '_> {
             return self.place_run(stem, before, start, firsts);
         }
         for position in (middle..before).take_while(|_| !self.monitor.is_cancelled()) {
-            for cell in model.possible(self.layer.factors[position]) {
+            for cell in model.required(self.layer.factors[position]) {
                 stem.push(cell);
                 let start = start + self.open.offset(middle, position, model.cells().split(cell).1);
                 self.place_open(stem, position, start, firsts);
@@ -201,7 +204,7 @@ impl Column<'_, '_> {
     fn place_run(&mut self, stem: &mut Vec<Cell>, before: usize, start: usize, firsts: &mut [Block]) {
         let cells = self.draft.model.cells();
         let (levels, limit) = (cells.levels()[self.factor()], self.open.limits[before]);
-        for last in self.draft.model.possible(self.factor()).take_while(|_| !self.monitor.is_cancelled()) {
+        for last in self.draft.model.required(self.factor()).take_while(|_| !self.monitor.is_cancelled()) {
             firsts.fill(Block::EMPTY);
             for word in 0..limit.div_ceil(64) {
                 let open = self.open.words[start + word * levels + usize::from(cells.split(last).1)];

@@ -65,7 +65,7 @@ pub fn covering_array(
     search: &Search,
     monitor: &Monitor,
 ) -> Result<Design> {
-    let requirement = &Requirement::new(model, request.strength, &request.groups)?;
+    let requirement = &Requirement::of_design(model, request.strength, &request.groups)?;
     let job = Job { model, requirement, included: &request.include, monitor };
     let (included, max_rows) = (request.include.len(), request.max_rows.unwrap_or(usize::MAX));
     ensure!(max_rows >= 1, "max_rows must be 1 or more.");

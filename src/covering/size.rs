@@ -11,7 +11,7 @@ const MAX_BYTES: f64 = 16e9;
 /// About as many rows as a greedy design of this layer has: for equal levels, the tuples of one set of
 /// factors times half the logarithm of the number of sets.
 pub(super) fn expected_rows(model: &Model, layer: &Layer) -> f64 {
-    let sizes = layer.factors.iter().map(|&factor| model.possible(factor).count() as f64);
+    let sizes = layer.factors.iter().map(|&factor| model.required(factor).count() as f64);
     let sizes = sizes.sorted_by(|a, b| b.total_cmp(a)).collect_vec();
     let mut sets = 1.0;
     let among_first = sizes.windows(layer.strength).enumerate().map(|(more, smallest)| {

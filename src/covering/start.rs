@@ -41,7 +41,7 @@ impl<'a> Site<'a> {
         let rows = |layer: &&Layer| size::expected_rows(job.model, layer) as u64;
         let layer = job.requirement.layers.iter().max_by_key(rows).expect("there is a layer");
         let levels =
-            |factor| job.model.possible(factor).map(|cell| job.model.cells().split(cell).1).collect_vec();
+            |factor| job.model.required(factor).map(|cell| job.model.cells().split(cell).1).collect_vec();
         let columns = layer.factors.iter().map(|&factor| (factor, levels(factor)));
         let columns = columns.sorted_by_key(|(_, levels)| !levels.len()).collect();
         Self { job, base, layer, columns }

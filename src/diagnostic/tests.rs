@@ -19,10 +19,10 @@ proptest! {
         let (table, costs) = (Table::new(&values, SYMPTOMS, &classes).unwrap(), costs.map(f64::from));
         let solution = diagnostic_test(&table, &costs, &Search::default(), &Monitor::default()).unwrap();
 
-        let pairs = (0..defects.len()).tuple_combinations().filter(|&(a, b)| classes[a] != classes[b]);
-        let (alike, pairs): (Vec<_>, Vec<_>) = pairs.partition(|&(a, b)| defects[a].0 == defects[b].0);
+        let pairs = (0..defects.len()).array_combinations().filter(|&[a, b]| classes[a] != classes[b]);
+        let (alike, pairs): (Vec<_>, Vec<_>) = pairs.partition(|&[a, b]| defects[a].0 == defects[b].0);
         let separates = |chosen: &Vec<u32>| {
-            pairs.iter().all(|&(a, b)| chosen.iter().any(|&s| defects[a].0[s as usize] != defects[b].0[s as usize]))
+            pairs.iter().all(|&[a, b]| chosen.iter().any(|&s| defects[a].0[s as usize] != defects[b].0[s as usize]))
         };
         let cost = |chosen: Vec<u32>| chosen.iter().map(|&symptom| costs[symptom as usize]).sum::<f64>();
         let least = (0..SYMPTOMS as u32).powerset().filter(separates).map(cost).fold(f64::INFINITY, f64::min);

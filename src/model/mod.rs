@@ -6,6 +6,7 @@ mod conflict;
 mod formula;
 mod oracle;
 mod propagator;
+mod roles;
 mod rows;
 mod sat;
 #[cfg(test)]
@@ -16,6 +17,7 @@ use itertools::Itertools;
 pub use cells::{Cell, Cells};
 pub use formula::{Formula, LevelSet, Table};
 pub use oracle::Oracle;
+pub use roles::Roles;
 pub use rows::Rows;
 
 use crate::bits::{Bits, Block};
@@ -48,7 +50,13 @@ pub struct Model {
     propagator: Propagator,
     /// The cells that some valid row holds.
     possible: Vec<Block>,
+    /// Those of them that are not absent.
+    required: Vec<Block>,
     witness: Vec<Level>,
+    /// How many of the constraints are the caller's.
+    given: usize,
+    parts: Vec<Model>,
+    anchor: Option<Cell>,
 }
 
 impl Model {
@@ -70,6 +78,10 @@ impl Model {
             component: components(cells.levels().len(), &scopes),
             propagator: Propagator::new(&clauses),
             possible: cells.set_of((0..cells.count()).map(Cell::new)),
+            required: Vec::new(),
+            given: constraints.len(),
+            parts: Vec::new(),
+            anchor: None,
             cells,
             constraints,
             scopes,
@@ -78,6 +90,7 @@ impl Model {
             witness,
         };
         model.remove_impossible_levels(monitor);
+        model.required.clone_from(&model.possible);
         monitor.check().and(Ok(model))
     }
 
@@ -103,10 +116,6 @@ impl Model {
 
     pub fn cells(&self) -> &Cells {
         &self.cells
-    }
-
-    pub fn constraints(&self) -> &[Formula] {
-        &self.constraints
     }
 
     pub fn factor_count(&self) -> usize {
@@ -171,7 +180,10 @@ impl Model {
             rows.push(&self.witness);
             if !oracle.fit(&mut rows[index], &stated, &[]) {
                 let constraints = conflict::smallest(&self.cells, &self.constraints, &stated, monitor);
-                return monitor.check().and(Err(Error::Conflict { constraints, row: Some(index) }));
+                return monitor.check().and(Err(roles::without_own_rules(
+                    Error::Conflict { constraints, row: Some(index) },
+                    self.given,
+                )));
             }
         }
         Ok(rows)

@@ -56,7 +56,7 @@ struct Layout {
 }
 
 pub fn split_plot(model: &Model, request: &Request, search: &Search, monitor: &Monitor) -> Result<SplitPlot> {
-    let requirement = &Requirement::new(model, request.strength, &request.groups)?;
+    let requirement = &Requirement::of_design(model, request.strength, &request.groups)?;
     let job = Job { model, requirement, included: &request.include, monitor };
     check(job, request)?;
     let budget = &mut Budget::new(search, covering::usual_work(model, requirement) * 5 / 4, monitor)?;

@@ -55,7 +55,7 @@ pub fn order_by_changes(
 
     let (rng, moves) = (
         &mut Pcg64Mcg::seed_from_u64(seed),
-        (MOVES * (rows.len() as f64).powi(2)).min(MAX_READS / factors.len() as f64),
+        (MOVES * (rows.len() as f64 + 10.0).powi(2)).min(MAX_READS / factors.len() as f64),
     );
     let (mut descended, mut annealed) = (tour(&needed, &sorted), tour(&needed, &sorted));
     descended.improve(0.0, moves as usize / 2, rng, monitor);
@@ -124,9 +124,11 @@ impl Tour<'_> {
         self.factors.iter().map(|&factor| self.costs[factor] * changes(factor) as f64).sum()
     }
 
-    /// Accepts each move that loses less than a random share of `heat`.
+    /// Accepts each move that loses less than a random share of `heat`, and ends on the best order that it saw.
     fn improve(&mut self, heat: f64, moves: usize, rng: &mut Pcg64Mcg, monitor: &Monitor) {
         let count = self.order.len();
+        // The best order so far, once the present one costs `excess` more.
+        let (mut best, mut excess) = (None, 0.0);
         for _ in (0..moves).take_while(|_| !monitor.is_cancelled()) {
             // Stretches of every scale, since tiers of cost make runs of every length.
             let mut length = || {
@@ -138,7 +140,10 @@ impl Tour<'_> {
             let start = rng.random_range(0..=room as u32) as usize;
             let (cuts, flips) =
                 ([start, start + first, start + first + second], [rng.random(), rng.random()]);
-            if self.loss(cuts, flips) <= heat * rng.random::<f64>().powi(3) {
+            let loss = self.loss(cuts, flips);
+            if loss <= heat * rng.random::<f64>().powi(3) {
+                excess = f64::max(excess + loss, 0.0);
+                best = (excess > 0.0).then(|| best.unwrap_or_else(|| self.order.clone()));
                 let stretches = &mut self.order[cuts[0]..cuts[2]];
                 let (left, right) = stretches.split_at_mut(first);
                 [left, right]
@@ -148,6 +153,9 @@ impl Tour<'_> {
                     .for_each(|(part, _)| part.reverse());
                 stretches.rotate_left(first);
             }
+        }
+        if let Some(best) = best {
+            self.order = best;
         }
     }
 

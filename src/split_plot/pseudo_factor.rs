@@ -57,7 +57,7 @@ pub(super) fn layout(
 /// Only the hard factors that constraints involve are tied to the new one. The others are written in afterwards.
 fn with_pseudo_factor(job: Job, hard: &[usize], settings: &Rows) -> Result<Model> {
     let (cells, pseudo) = (job.model.cells(), job.model.factor_count());
-    let mut constraints = job.model.constraints().to_vec();
+    let mut constraints = Vec::new();
     for &factor in hard.iter().filter(|&&factor| job.model.is_constrained(factor)) {
         for level in 0..cells.levels()[factor] as Level {
             let elsewhere = settings.iter().positions(|row| row[factor] != level).map(|plot| plot as Level);
@@ -65,7 +65,7 @@ fn with_pseudo_factor(job: Job, hard: &[usize], settings: &Rows) -> Result<Model
                 .push(Formula::Any(vec![Formula::is(pseudo, elsewhere), Formula::is(factor, [level])]));
         }
     }
-    Model::new([cells.levels(), &[settings.len()]].concat(), constraints, job.monitor)
+    job.model.derive(&[settings.len()], constraints, job.monitor)
 }
 
 /// The included rows in their plots, and then blank ones that bring each plot to its size.

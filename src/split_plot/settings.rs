@@ -42,10 +42,12 @@ pub(super) fn fewest(
     if count_plots(&rows, hard) > settings.len() {
         let plots = Plots::group(&rows, hard, Aim::Plots);
         rows = budget.within(0.4, |part| {
-            Shrinker::in_plots(job, &rows, Some(plots), part, rng).finish(settings.len(), part).0
+            Shrinker::in_plots(job, &rows, Some(plots), part, rng).finish(settings.len().max(1), part).0
         });
     }
-    Ok((rows, bound))
+    // Fewer hard factors than the strength need no plot for a setting under which the others are absent.
+    let is_proved = !job.model.has_absent_levels() || hard.len() >= job.requirement.highest_strength();
+    Ok((rows, if is_proved { bound.max(1) } else { 1 }))
 }
 
 fn cover_hard_factors(
@@ -56,6 +58,9 @@ fn cover_hard_factors(
 ) -> Result<(Rows, usize)> {
     let Job { model, monitor, .. } = job;
     let requirement = &job.requirement.among(model, hard);
+    if requirement.layers.is_empty() {
+        return Ok((Rows::from_rows(model.factor_count(), [model.witness()]), 1));
+    }
     let only_hard = Plots::of(Vec::new(), model.factor_count(), hard, Aim::Rows);
     let given = job.included.iter().map(|row| only_hard.setting(row)).unique();
     let given = Rows::from_rows(
