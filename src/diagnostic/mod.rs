@@ -31,17 +31,20 @@ pub fn diagnostic_test(table: &Table, costs: &[f64], search: &Search, monitor: &
         costs.len(),
         table.symptoms()
     );
-    let mut matrix = Matrix::new(Lists::default(), costs.to_vec())?;
+    Matrix::new(Lists::default(), costs.to_vec())?;
     let (budget, rng) =
         (&mut Budget::new(search, 1_000_000_000, monitor)?, &mut Pcg64Mcg::seed_from_u64(search.seed));
     let mut best = complete(table, costs, Vec::new(), budget);
-    let (mut pairs, mut bound, grain) = (Lists::default(), 0.0, Grain::of(costs));
+    let (mut pairs, mut bound, grain) = (Lists::default(), counting_bound(table, costs), Grain::of(costs));
     for left_out in 0..best.len() {
         let others = [&best[..left_out], &best[left_out + 1..]].concat();
         add_pairs(table, &others, &mut pairs, budget, rng);
     }
     loop {
-        matrix = Matrix::new(pairs.clone(), costs.to_vec()).unwrap_or(matrix);
+        let matrix = Matrix::new(pairs.clone(), costs.to_vec())?;
+        if grain.proves(bound, matrix.total(&best)) {
+            break;
+        }
         budget.spend(40 * matrix.ones() as u64);
         let (cover, least) = set_cover::cheaper_than(matrix.total(&best), &matrix, &[], budget, rng);
         bound = least.max(bound);
@@ -59,6 +62,19 @@ pub fn diagnostic_test(table: &Table, costs: &[f64], search: &Search, monitor: &
         return Err(Error::Internal("two defects are not told apart".into()));
     }
     Ok(Solution::new(best, costs, bound))
+}
+
+/// The chosen symptoms must have as many combinations of values as there are classes.
+fn counting_bound(table: &Table, costs: &[f64]) -> f64 {
+    let bits =
+        table.value_counts().map(|count| (count as f64).log2()).zip(costs).filter(|&(bits, _)| bits > 0.0);
+    let mut needed = (table.class_count().max(1) as f64).log2() * (1.0 - 1e-9);
+    let pay = |(bits, cost): (f64, &f64)| {
+        let share = (needed / bits).clamp(0.0, 1.0);
+        needed -= bits;
+        share * cost
+    };
+    bits.sorted_by(|a, b| (a.1 / a.0).total_cmp(&(b.1 / b.0))).map(pay).sum()
 }
 
 /// Adds the symptom that separates most pairs for its cost until none is left, and drops the needless.

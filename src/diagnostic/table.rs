@@ -70,6 +70,15 @@ impl Table {
         self.classes.len()
     }
 
+    pub(super) fn class_count(&self) -> usize {
+        self.classes.iter().dedup().count()
+    }
+
+    /// For each symptom, at least as many as it has values.
+    pub(super) fn value_counts(&self) -> impl Iterator<Item = usize> {
+        self.columns.iter().map(|column| column.iter().max().map_or(0, |&most| most as usize + 1))
+    }
+
     fn class(&self, defect: u32) -> u32 {
         self.classes[defect as usize]
     }

@@ -15,7 +15,7 @@ proptest! {
         let failed = picks.iter().map(|pick| pick.1).collect_vec();
         let found = suspects(&model, &rows, &failed, strength, &Monitor::default()).unwrap().suspects;
         let held = |outcome: bool| -> BTreeSet<_> {
-            (1..=strength).flat_map(|size| tuples(&rows.iter().zip(&failed).filter(|row| *row.1 == outcome).map(|row| row.0).collect_vec(), size)).collect()
+            (1..=strength).flat_map(|size| tuples(rows.iter().zip(&failed).filter(|row| *row.1 == outcome).map(|row| row.0), size)).collect()
         };
         let listed = found.iter().map(|suspect| suspect.levels(&model).collect_vec()).sorted().collect_vec();
         prop_assert_eq!(listed, Vec::from_iter(&held(true) - &held(false)));

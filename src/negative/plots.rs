@@ -15,7 +15,7 @@ pub fn split_plot(model: &Model, request: &Request, search: &Search, monitor: &M
     let (owners, pace) = (owners(model, &request.include, monitor)?, Pace::new(search, model.parts().len()));
     let (mut designs, mut plot_bound) = (Vec::new(), 0);
     // Each plot's hard levels, and its `(part, row)` pairs.
-    let mut plots: Vec<(Vec<Level>, Vec<(usize, usize)>)> = Vec::new();
+    let mut plots: Vec<(Vec<Level>, Vec<_>)> = Vec::new();
     for (index, part) in model.parts().iter().enumerate() {
         let request = &Request {
             include: request.include.select(owners.iter().positions(|&owner| owner == index)),

@@ -83,10 +83,10 @@ fn each_inclusion(
             work += 1;
             if signature & !signatures[whole as usize] == 0 && lists[whole].len() >= list.len() {
                 let (other, is_equal) = (&lists[whole], lists[whole].len() == list.len());
-                if list.iter().inspect(|_| work += 12).all(|item| other.binary_search(item).is_ok()) {
-                    if !visit(part, whole, is_equal) {
-                        break;
-                    }
+                if list.iter().inspect(|_| work += 12).all(|item| other.binary_search(item).is_ok())
+                    && !visit(part, whole, is_equal)
+                {
+                    break;
                 }
             }
         }

@@ -9,7 +9,8 @@ use rand::seq::IndexedRandom;
 use rand_pcg::Pcg64Mcg;
 
 use super::grain::Grain;
-use super::matrix::Matrix;
+use super::matrix::{Lists, Matrix};
+use super::relaxation::{Patience, first_prices, relax};
 use super::selection::Selection;
 use crate::budget::Budget;
 
@@ -30,7 +31,7 @@ pub(super) fn cover(
     // Rates only fall, so an entry that is still right is the best. Floats that are not negative sort by their bits.
     let mut queue: BinaryHeap<_> =
         others().map(|column| (rate(&selection, column).to_bits(), column)).collect();
-    let mut bound: f64 = 0.0;
+    let (mut bound, mut last_rate) = (0.0f64, f64::INFINITY);
     while selection.open.items.len() > spare
         && !budget.is_cancelled()
         && let Some((old, column)) = queue.pop()
@@ -43,6 +44,14 @@ pub(super) fn cover(
         // Whatever else is taken covers these open rows at no better rate.
         bound = bound.max((selection.open.items.len() - spare) as f64 / now);
         selection.add(column);
+        last_rate = now;
+    }
+    // The fine that fits best is near what the last rows cost.
+    for scale in [1.0, 0.7, 1.4, 0.5].into_iter().filter(|_| last_rate.is_finite()) {
+        let fined = budget.within(0.15, |part| {
+            bound_with_fine(matrix, kept, (scale / last_rate, spare), selection.cost, part)
+        });
+        bound = bound.max(fined);
     }
     let bound = grain.round_up(matrix.total(kept) + bound);
 
@@ -78,4 +87,30 @@ pub(super) fn cover(
         budget.spend(300 + selection.work - before);
     }
     (best, bound)
+}
+
+/// If any row may stay open for a fine, and `spare` fines are refunded, no answer costs more than it did.
+/// The result leaves out the cost of `kept`.
+fn bound_with_fine(
+    matrix: &Matrix,
+    kept: &[u32],
+    (fine, spare): (f64, usize),
+    best: f64,
+    budget: &mut Budget,
+) -> f64 {
+    if budget.left() < 20 * matrix.ones() as u64 || budget.must_stop() {
+        return 0.0;
+    }
+    let (counts, mut rows, mut costs) = (matrix.counts(kept), Lists::default(), matrix.costs.clone());
+    for row in matrix.row_indices().filter(|&row| counts[row as usize] == 0) {
+        rows.push(matrix.rows[row].iter().copied().chain([costs.len() as u32]));
+        costs.push(fine);
+    }
+    let (Ok(fined), refund) = (Matrix::new(rows, costs), fine * spare as f64) else { return 0.0 };
+    let (room, patience) = ((best + refund, best + refund), Patience { steps: 1000, misses: 8 });
+    let relaxation = relax(&fined, first_prices(&fined), room, patience, |work| {
+        work < budget.left() && !budget.must_stop()
+    });
+    budget.spend(relaxation.work);
+    relaxation.bound * (1.0 - 1e-9) - refund
 }
