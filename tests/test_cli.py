@@ -1,3 +1,5 @@
+import io
+import json
 import os
 import shutil
 import subprocess
@@ -77,3 +79,46 @@ def test_a_closed_pipe_is_quiet(bookshop_file):
     result = subprocess.run([*COMMAND, "generate", bookshop_file], stdout=write_end, stderr=subprocess.PIPE)
     os.close(write_end)
     assert (result.returncode, result.stderr) == (141, b"")
+
+
+@pytest.mark.parametrize("options", [[], ["--json"]])
+def test_rows_pipe_into_coverage(bookshop_file, monkeypatch, capsys, options):
+    def pipe(text):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
+
+    pipe(bookshop_file.read_text("utf-8"))
+    assert main(["generate", "-", *options]) == 0
+    pipe(capsys.readouterr().out)
+    assert main(["coverage", str(bookshop_file), "-", "--fail-under", "100"]) == 0
+    assert capsys.readouterr() == ("", "12 rows cover 63 of 63 pairs (100%)\n")
+    assert main(["coverage", "-", "-"]) == 2
+
+
+def test_coverage_lists_what_is_missing_and_fails_under_a_share(save, capsys):
+    files = [str(save("m.pict", "A: 1, 2\nB: x, y")), str(save("s.csv", "A,B\n1,x\n1,y\n2,x\n"))]
+    assert main(["coverage", *files, "--fail-under", "75%"]) == 0
+    assert capsys.readouterr().out == "A\tB\n2\ty\n"
+    assert main(["coverage", *files, "--fail-under", "75.1", "--json"]) == 1
+    report = json.loads(capsys.readouterr().out)
+    assert (report["covered"], report["total"], report["missing"]) == (3, 4, [{"A": "2", "B": "y"}])
+
+
+def test_the_other_commands_print_json(save, capsys):
+    def printed(*arguments):
+        assert main([*map(str, arguments), "--json"]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    model, results = (
+        save("m.pict", "A: 1, 2\nB: x, y"),
+        save("r.csv", "A,B,result\n1,x,fail\n2,x,pass\n1,y,ok"),
+    )
+    assert printed("suspects", model, results)["suspects"][0]["levels"] == {"A": "1", "B": "x"}
+    matrix = save("t.csv", "name,a,b\none,1,1\ntwo,1,0\n")
+    assert printed("minimize", matrix)["selected"] == ["a"]
+    assert printed("diagnose", matrix)["selected"] == ["b"]
+
+
+def test_generate_imports_nothing_slow(bookshop_file):
+    script = "import sys, tway._cli; tway._cli.main(sys.argv[1:]); print(*sys.modules)"
+    output = subprocess.check_output([sys.executable, "-c", script, "generate", bookshop_file], text=True)
+    assert {"pandas", "narwhals", "charset_normalizer", "tqdm", "tway._suites"}.isdisjoint(output.split())

@@ -82,7 +82,7 @@ def test_pickles_name_no_private_class(bookshop):
 
 def test_a_pickle_from_a_later_release_is_refused(bookshop):
     with pytest.raises(ValueError, match="later release"):
-        bookshop.__setstate__({**bookshop.__getstate__(), "version": 2})
+        bookshop.__setstate__({**bookshop.__getstate__(), "version": 99})
 
 
 def test_the_summary_says_that_included_rows_bound_the_size():

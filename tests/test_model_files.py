@@ -32,11 +32,12 @@ def test_casa_takes_the_constraints_beside_it(save):
         ("", "line 1: expected a factor"),
         ("A: 1\nB:\n", 'line 2: factor "B" has no levels'),
         ("A: 1\na: 2\n", "defined twice"),
-        ("A: 1, ~2\n", "negative values"),
-        ("A: 1\nB: 1\n{ A, B } @ 2\n", "sub-models"),
-        ("[System]\nName: shop\n", "ACTS files are not supported"),
-        ("A @ 3: 1\n", "per-parameter orders"),
-        ("A: 1\n$R: 1\n", "result parameters"),
+        ("A: 1, ~1\n", 'both the level "1"'),
+        ("Ab: 1\nB: 1\n{ Ax, B } @ 2\n", 'line 3: unknown factor "Ax"'),
+        ("[System]\nName: shop\n", "expected factors under"),
+        ("p cnf 2 2\n1 -2 0\n", "2 clauses are declared, but the file has 1"),
+        ("p cnf 2 1\n1 -3 0\n", "line 2: expected a number from -2 to 2"),
+        ("p cnf 2 1\n1 -2", "cut short"),
         ("Size: 1, 2\n[Sise] = 1;\n", r'line 2: unknown factor "Sise". Did you mean "Size"\?\n.*\n    \^'),
         ('A: on, off\n[A] = "of";\n', 'Did you mean "off"'),
         ("A: 1, 2\n[A] = 1\n\n", "line 2: expected AND, OR or ;"),
@@ -49,9 +50,41 @@ def test_bad_files_are_refused_by_name(save, text, message):
     assert "bad.pict" in str(caught.value)
 
 
-def test_a_table_is_not_taken_for_a_pict_file(save):
-    with pytest.raises(tway.ModelError, match="cannot be read as a model"):
-        tway.Model.read(save("m.csv", "os,browser\nlinux,edge\n"))
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("m.csv", "Our levels\n\nos;id\nlinux;007\n mac ;NA\nlinux;2-8\n"),
+        ("m.txt", "os\tid\nlinux\t007\nmac\tNA\n\t2-8\n"),
+        ("m.json", '{"os": ["linux", "mac"], "id": ["007", "NA", "2-8"]}'),
+    ],
+)
+def test_a_table_has_a_column_of_levels_for_each_factor(save, name, text):
+    assert tway.Model.read(save(name, text)).factors == {"os": ["linux", "mac"], "id": ["007", "NA", "2-8"]}
+
+
+def test_acts_brings_its_relations_invalid_values_and_test_set(save):
+    text = (
+        "-- shop\n[System]\nName: Shop\n[Parameter]\nos (enum) : linux, [mac] ; dos\nn (int) : -1, 2\n"
+        "gpu (boolean) : TRUE, false\ndb (enum) : pg, lite\n[Relation]\nR1 : (n, gpu, db, 3)\n"
+        '[Constraint]\nos = "mac" => n * 2 > 0\n[Test Set]\ndb,os\nlite,mac\n*,dos\n'
+    )
+    model = tway.Model.read(save("m.txt", text))
+    assert list(model.factors.values())[:3] == [["linux", "mac", "dos"], [-1, 2], [True, False]]
+    rows = [tuple(row.values()) for row in model.covering_array()]
+    assert (rows[0][:2], rows[0][3], rows[1][0]) == (("mac", 2), "lite", "dos")
+    assert len({row[1:] for row in rows if row[0] != "dos"}) == 8
+    with pytest.raises(tway.ModelError, match="one strength for all"):
+        model.orthogonal_array()
+
+
+def test_dimacs_has_every_variable(save):
+    model = tway.Model.read(save("m.txt", "c 2 fast\np cnf 3 2\n1 2 0 -1 -2 0\n"))
+    assert model.factors == {name: [False, True] for name in ("x1", "fast", "x3")}
+    assert {row[:2] for row in allowed_rows(model)} == {(True, False), (False, True)}
+
+
+def test_a_casa_file_states_its_strength(save):
+    assert tway.Model.read(save("m.model", "3\n3\n2 2 2\n")).strength == 3
 
 
 def test_weights_never_merge_levels(save):

@@ -58,7 +58,7 @@ def test_spreadsheets_get_no_formulas(tmp_path):
     design.write(tmp_path / "rows.xlsx")
     assert (tmp_path / "rows.csv").read_text() == "x,y\n'=1+1,-5\n"
     cells = openpyxl.load_workbook(tmp_path / "rows.xlsx").active[2]
-    assert [(cell.value, cell.data_type) for cell in cells] == [("=1+1", "s"), ("-5", "s")]
+    assert [(cell.value, cell.data_type) for cell in cells] == [("=1+1", "s"), ("-5", "s"), (None, "inlineStr")]
 
 
 def test_a_failed_write_leaves_the_old_file(save, tmp_path, monkeypatch):
@@ -158,3 +158,14 @@ def test_a_separator_that_could_group_digits_is_ambiguous(cell):
 def test_pandas_na_can_be_a_level():
     design = tway.Model({"a": [pd.NA, 1]}).covering_array(1)
     assert design.model.design(design.to_frame()).array.tolist() == design.array.tolist()
+
+
+def test_a_workbook_bands_whole_plots_and_has_room_for_results(bookshop, tmp_path):
+    from openpyxl import load_workbook
+
+    design = bookshop.split_plot(["Card"])
+    design.write(tmp_path / "rows.xlsx")
+    header, *body = load_workbook(tmp_path / "rows.xlsx").active.rows
+    assert header[-1].value == "result"
+    assert not any(row[-1].value for row in body)
+    assert [row[0].fill.fill_type == "solid" for row in body] == (design.whole_plot % 2 == 1).tolist()

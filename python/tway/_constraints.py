@@ -5,41 +5,78 @@ from __future__ import annotations
 import inspect
 import math
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import product
 from reprlib import repr as brief
+from typing import TYPE_CHECKING, Any
 
 from tway import _core
 from tway._checks import ordered
 from tway._errors import ModelError, reading_model
 from tway._factors import Factor, Factors
-from tway._levels import is_string, text_of
+from tway._levels import ABSENT, is_string, text_of
 from tway._problem import Constraint, forbidden_combinations, forbidding
+
+if TYPE_CHECKING:
+    from tway._core import _Formula
 
 MAX_COMBINATIONS = 1_000_000
 
 
 def from_forbid(forbid: object, factors: Factors) -> Iterator[Constraint]:
     for place, combination in forbidden_combinations(forbid):
-        cells, words = [], []
-        for name, value in combination.items():
-            position = factors.position(name, place)
-            factor = factors[position]
-            try:
-                levels = _any_of(factor, value)
-            except ModelError as error:
-                raise ModelError(f"{place}: {error}") from None
-            cells.append((position, levels))
-            words.append(f"{name}={' or '.join([factor.labels[level] for level in levels])}")
-        yield Constraint(forbidding(cells), f"{place}: {', '.join(words)}")
+        cells, words = _cells(combination, place, factors)
+        yield Constraint(forbidding(cells), words)
 
 
-def _any_of(factor: Factor, value: object) -> list[int]:
-    found = factor.find(value)
-    if not found and isinstance(value, (list, tuple, set, frozenset, range)):
-        return sorted(factor.only(factor.find(each), each) for each in value)
-    return [factor.only(found, value)]
+def _cells(
+    combination: Mapping[Any, object], place: str, factors: Factors
+) -> tuple[list[tuple[int, list[int]]], str]:
+    """Each factor with its levels, and the words for them."""
+    cells, words = [], []
+    for name, value in combination.items():
+        position = factors.position(name, place)
+        levels = factors[position].any_of(value, place)
+        cells.append((position, levels))
+        words.append(f"{name}={' or '.join([factors[position].labels[level] for level in levels])}")
+    return cells, f"{place}: {', '.join(words)}"
+
+
+def from_conditions(only_if: object, factors: Factors) -> Iterator[Constraint]:
+    """Each of these factors is absent exactly where its condition fails."""
+    given = factors.keyed(only_if, "only_if")
+    places = {at: f"only_if[{factors[at].name!r}]" for at in given}
+    parsed = _parse({places[at]: rule for at, rule in given.items() if isinstance(rule, str)}, factors)
+    for at, rule in given.items():
+        if isinstance(rule, str) and parsed[places[at]]:
+            parts = [constraint.formula for constraint in parsed[places[at]]]
+            holds = Constraint(("all", parts), f"{places[at]}: {rule}")
+        elif isinstance(rule, Mapping) and rule:
+            cells, words = _cells(rule, places[at], factors)
+            holds = Constraint(("not", forbidding(cells)), words)
+        elif callable(rule):
+            holds = _tabulate(rule, places[at], factors)
+        else:
+            raise TypeError(
+                f"{places[at]} must be a function, a condition as text or a dict, not {brief(rule)}"
+            )
+        if _names(holds.formula, at):
+            raise ModelError(f"{holds.text} depends on {factors[at].name!r} itself. Use other factors only.")
+        absent: _Formula = ("is", at, [len(factors[at].levels) - 1])
+        either: list[_Formula] = [holds.formula, absent]
+        exactly_one: list[_Formula] = [("any", either), ("not", ("all", either))]
+        yield Constraint(("all", exactly_one), holds.text)
+
+
+def _names(formula: _Formula, factor: int) -> bool:
+    if formula[0] == "is":
+        return formula[1] == factor
+    if formula[0] == "table":
+        return factor in dict(formula[1])
+    if formula[0] == "not":
+        return _names(formula[1], factor)
+    return any(_names(part, factor) for part in formula[1])
 
 
 def from_rules(rules: object, factors: Factors) -> Iterator[Constraint]:
@@ -65,13 +102,21 @@ def _parse(texts: dict[str, str], factors: Factors) -> dict[str, list[Constraint
     """All texts in one call, so that the factors cross into the core once."""
     if not texts:
         return {}
-    scope = [(f.name, [(text_of(level), is_string(level)) for level in f.levels]) for f in factors]
+    scope = [(f.name, _values(f)) for f in factors]
     with reading_model():
         parsed = _core.read_constraints(list(texts.items()), scope)
     return {
         place: [Constraint(formula, f"{place}: {text}") for formula, text, _ in statements]
         for place, statements in zip(texts, parsed, strict=True)
     }
+
+
+def _values(factor: Factor) -> list[tuple[str | None, bool, bool]]:
+    negative = set(factor.negative)
+    return [
+        (None if level is ABSENT else text_of(level), is_string(level), at in negative)
+        for at, level in enumerate(factor.levels)
+    ]
 
 
 def _tabulate(function: Callable[..., object], place: str, factors: Factors) -> Constraint:
@@ -94,7 +139,8 @@ def _tabulate(function: Callable[..., object], place: str, factors: Factors) -> 
             allowed.append(bool(answer))
         except Exception as error:
             arguments = ", ".join(f"{name}={brief(value)}" for name, value in zip(names, values, strict=True))
-            raise ModelError(f"{text} raised {error!r} for {arguments}") from error
+            advice = ". Test for tway.ABSENT first." * any(value is ABSENT for value in values)
+            raise ModelError(f"{text} raised {error!r} for {arguments}{advice}") from error
     axes = list(zip(positions, map(len, levels), strict=True))
     return Constraint(("table", axes, bytes(allowed)), text)
 

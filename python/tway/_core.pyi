@@ -1,5 +1,5 @@
 from collections.abc import Callable, Sequence
-from typing import Literal, TypeAlias, final
+from typing import Literal, TypeAlias, TypedDict, final, type_check_only
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,7 @@ _Progress: TypeAlias = Callable[[float, int], None]
 __all__ = [
     "MAX_FACTORS",
     "MAX_LEVELS",
+    "BadConstraint",
     "Conflict",
     "Matrix",
     "Model",
@@ -31,8 +32,10 @@ __all__ = [
     "list_arrays",
     "nearest",
     "orthogonal_array",
+    "read_acts",
     "read_casa",
     "read_constraints",
+    "read_dimacs",
     "read_pict",
     "suggestion",
 ]
@@ -49,7 +52,13 @@ class Conflict(ValueError):
 
 @final
 class Model:
-    def __new__(cls, levels: Sequence[int], constraints: Sequence[_Formula]) -> Model: ...
+    def __new__(
+        cls,
+        levels: Sequence[int],
+        constraints: Sequence[_Formula],
+        negative: Sequence[tuple[int, int]] = ...,
+        absent: Sequence[tuple[int, int]] = ...,
+    ) -> Model: ...
     @property
     def impossible(self) -> list[tuple[int, int]]:
         """The (factor, level) pairs that no valid row holds."""
@@ -161,14 +170,45 @@ def balance(rows: _Rows, levels: Sequence[int]) -> tuple[int, list[int], tuple[i
 _NamedText: TypeAlias = tuple[str, str]
 # Each with its text and line.
 _Constraints: TypeAlias = list[tuple[_Formula, str, int]]
-_ModelFile: TypeAlias = tuple[list[tuple[str, list[str]]], _Constraints]
 
-def read_pict(file: _NamedText) -> _ModelFile: ...
+class BadConstraint(ValueError):
+    """A reader's error in PICT's constraint language."""
+
+@type_check_only
+class _FileFactor(TypedDict):
+    name: str
+    kind: Literal["text", "integer", "boolean"]
+    # Each with its aliases, whether it is negative, and its weight.
+    levels: list[tuple[str, list[str], bool, int]]
+    order: int | None
+    is_result: bool
+
+@type_check_only
+class _ModelFile(TypedDict):
+    factors: list[_FileFactor]
+    constraints: _Constraints
+    strength: int | None
+    groups: list[tuple[list[int], int]]
+    sub_models: list[tuple[list[int], int | None]]
+    rows: list[list[int | None]]
+    # Each with whether it is about a constraint.
+    warnings: list[tuple[str, bool]]
+
+def read_pict(
+    file: _NamedText,
+    separator: str = ",",
+    alias: str = "|",
+    negative: str = "~",
+    case_counts: bool = False,
+    lenient: bool = False,
+) -> _ModelFile: ...
+def read_acts(file: _NamedText) -> _ModelFile: ...
+def read_dimacs(file: _NamedText) -> _ModelFile: ...
 def read_casa(model: _NamedText, constraints: _NamedText | None) -> _ModelFile: ...
 def read_constraints(
-    texts: Sequence[_NamedText], factors: Sequence[tuple[str, Sequence[tuple[str, bool]]]]
+    texts: Sequence[_NamedText], factors: Sequence[tuple[str, Sequence[tuple[str | None, bool, bool]]]]
 ) -> list[_Constraints]:
-    """The constraints in each text. A level is its text, and whether it is a string."""
+    """The constraints in each text. A level is its text or None, is_string and is_negative."""
 
 def nearest(word: str, candidates: Sequence[str]) -> str | None: ...
 def suggestion(word: str, candidates: Sequence[str]) -> str:

@@ -21,7 +21,6 @@ from tway._ordering import reorder
 from tway._orthogonality import Balance, Orthogonality, measure_balance
 from tway._plots import Plots
 from tway._problem import BLANK, Groups, Quality, Rows
-from tway._suspects import Suspects
 from tway._tables.frames import to_frame
 from tway._tables.plot_column import with_plot_column
 from tway._tables.write import write_rows
@@ -33,6 +32,7 @@ if TYPE_CHECKING:
 
     from tway._model import Model
     from tway._results import Results
+    from tway._suspects import Suspects
 
 # From this many rows, the summary of an orthogonal array names the smaller choices.
 LARGE = 100
@@ -149,6 +149,8 @@ class Design:
 
         `failed` has True or False for each row, or None or NaN for one that was not run.
         """
+        from tway._suspects import Suspects
+
         return Suspects(self, failed, max_strength)
 
     def balance(self) -> Balance[str]:
@@ -210,7 +212,7 @@ class Design:
         verdict = "minimal" if self.is_minimal else f"a complete design needs at least {least}"
         verdict += f" with the {_display.counted(included, 'included row')}" if included else ""
         return (
-            f"{size} instead of {_display.combinations(self._model._problem.counts)} "
+            f"{size} instead of {_display.combinations(self._model._present_counts)} "
             f"cover{'s' if len(self) == 1 else ''} {covered:,} of {_display.counted(total, noun)}; {verdict}"
         )
 
@@ -238,7 +240,7 @@ class Design:
 
     def write(self, path: FilePath) -> None:
         """Save the rows as tsv, csv, json, md or xlsx, by extension. `Model.design` reads them back."""
-        write_rows(Path(path), *self._table)
+        write_rows(Path(path), *self._table, self.whole_plot)
 
     @property
     def _table(self) -> tuple[Factors, Rows]:

@@ -12,12 +12,20 @@ from typing import Any
 from tway import _core
 from tway._checks import ordered
 from tway._errors import ModelError
-from tway._levels import equal, equality_key, in_fixed_order, is_string, plain, text_of
+from tway._levels import ABSENT, equal, equality_key, in_fixed_order, is_string, plain, text_of
 
 
 class Factor:
-    def __init__(self, name: str, levels: Sequence[Any]) -> None:
-        self.name = name
+    """`negative` holds indices of levels, and `aliases` further texts by which tables may name a level."""
+
+    def __init__(
+        self,
+        name: str,
+        levels: Sequence[Any],
+        negative: Sequence[int] = (),
+        aliases: Sequence[tuple[str, int]] = (),
+    ) -> None:
+        self.name, self.negative, self.aliases = name, negative, aliases
         self.levels = tuple(levels)
         self._by_identity = {id(level): index for index, level in enumerate(self.levels)}
         self._by_value: dict[object, list[int]] = {}
@@ -30,7 +38,11 @@ class Factor:
 
     def __reduce__(self) -> tuple[object, ...]:
         # Identities do not survive a copy, so the indices are built anew.
-        return Factor, (self.name, self.levels)
+        return Factor, (self.name, self.levels, self.negative, self.aliases)
+
+    @property
+    def can_be_absent(self) -> bool:
+        return self.levels[-1] is ABSENT
 
     @classmethod
     def checked(cls, name: object, given: object) -> Factor:
@@ -46,6 +58,10 @@ class Factor:
             raise ModelError(f"factor {name!r} has no levels. Give it at least one, or leave it out.")
         if len(levels) > _core.MAX_LEVELS:
             raise ModelError(f"factor {name!r} has over {_core.MAX_LEVELS:,} levels")
+        if any(level is ABSENT for level in levels):
+            raise ModelError(
+                f"factor {name!r} has ABSENT as a level. Give it a condition in only_if instead."
+            )
         factor = cls(name, levels)
         factor._refuse_repeats()
         return factor
@@ -65,6 +81,16 @@ class Factor:
                 wanted = trait(plain(value))
                 found = [index for index in found if trait(plain(self.levels[index])) == wanted] or found
         return found
+
+    def any_of(self, value: object, place: str) -> list[int]:
+        """The level that a value names or, failing that, those that its members name."""
+        found = self.find(value)
+        try:
+            if not found and isinstance(value, (list, tuple, set, frozenset, range)):
+                return sorted({self.only(self.find(each), each) for each in value})
+            return [self.only(found, value)]
+        except ModelError as error:
+            raise ModelError(f"{place}: {error}") from None
 
     def only(self, found: Sequence[int], value: object) -> int:
         """The one level that was found for a value, or an error that says why there is none."""
@@ -120,6 +146,25 @@ class Factors(tuple[Factor, ...]):
         if not 1 <= len(given) <= _core.MAX_FACTORS:
             raise ModelError(f"a model needs from 1 to {_core.MAX_FACTORS:,} factors, not {len(given):,}")
         return cls(Factor.checked(name, levels) for name, levels in given.items())
+
+    def with_roles(self, negative: object, only_if: object) -> Factors:
+        """The factors with their negative levels marked, and `ABSENT` last in those that have a condition."""
+        factors = list(self)
+        for at, levels in self.keyed(negative, "negative").items():
+            marked = self[at].any_of(levels, "negative")
+            if len(marked) == len(self[at].levels):
+                raise ModelError(f"factor {self[at].name!r} needs a level that is not negative")
+            factors[at] = Factor(self[at].name, self[at].levels, marked)
+        for at in self.keyed(only_if, "only_if"):
+            name, levels = self[at].name, self[at].levels
+            factors[at] = Factor(name, [*levels, ABSENT], factors[at].negative, [("N/A", len(levels))])
+        return Factors(factors)
+
+    def keyed(self, given: object, argument: str) -> dict[int, object]:
+        """An argument that is a dict from factor names, by position."""
+        if given is not None and not isinstance(given, Mapping):
+            raise TypeError(f"{argument} must be a dict with factor names as keys, not {brief(given)}")
+        return {self.position(name, argument): value for name, value in (given or {}).items()}
 
     @cached_property
     def by_name(self) -> dict[str, int]:

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import os
 import stat
+import sys
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
-from typing import TypeAlias
+from typing import BinaryIO, TypeAlias
 
 from tway._errors import ModelError
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 256 * 2**20
+STANDARD_INPUT = "-"
 
 
 def check_size(size: int, path: Path) -> None:
@@ -20,17 +24,36 @@ def check_size(size: int, path: Path) -> None:
 
 
 def read_bytes(path: Path) -> bytes:
-    with path.open("rb") as file:
-        # A pipe or a device has no size to ask for beforehand.
-        data = file.read(MAX_FILE_BYTES + 1)
+    if str(path) == STANDARD_INPUT:
+        if sys.stdin is None:
+            raise ModelError("standard input is closed")
+        data = _read_once(sys.stdin.buffer)
+    else:
+        with path.open("rb") as file:
+            # A pipe or a device has no size to ask for beforehand.
+            data = file.read(MAX_FILE_BYTES + 1)
     check_size(len(data), path)
     return data
 
 
+@cache
+def _read_once(stream: BinaryIO) -> bytes:
+    """One reader may look at the text to choose another."""
+    return stream.read(MAX_FILE_BYTES + 1)
+
+
 def read_text(path: Path) -> str:
+    data = read_bytes(path)
+    # Guessing is slow to import. UTF-16 with no byte-order mark can be valid UTF-8, but has zeros.
+    if b"\0" not in data:
+        with suppress(UnicodeDecodeError):
+            return data.decode("utf-8-sig")
+        if not data.startswith((b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")):
+            with suppress(UnicodeDecodeError):
+                return data.decode("cp1252")
     from charset_normalizer import from_bytes
 
-    text = from_bytes(read_bytes(path), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
     if text is None:
         raise ModelError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
     return str(text)

@@ -13,6 +13,28 @@ import numpy as np
 _NAN = object()
 
 
+class Absent(Enum):
+    """The type of `ABSENT`. An enum's member stays the same object in every process."""
+
+    ABSENT = "ABSENT"
+
+    def __bool__(self) -> bool:
+        return False
+
+    def __repr__(self) -> str:
+        return "ABSENT"
+
+    __str__ = __repr__
+
+    def __reduce_ex__(self, protocol: object) -> Any:
+        return "ABSENT"
+
+
+# Pickles name it by its public path, which never moves.
+Absent.__module__ = "tway"
+ABSENT = Absent.ABSENT
+
+
 def plain(value: object) -> object:
     """A numpy scalar counts as its Python type."""
     return value.item() if isinstance(value, (np.number, np.bool_, np.character)) else value

@@ -10,12 +10,12 @@ import numpy as np
 
 from tway import _pickles
 from tway._checks import amount
-from tway._comparison import Comparison
-from tway._constraints import from_forbid, from_rules
+from tway._constraints import from_conditions, from_forbid, from_rules
 from tway._coverage import Coverage
+from tway._demands import Demands
 from tway._design import Design
 from tway._display import combinations, counted
-from tway._errors import listing
+from tway._errors import ModelError, listing
 from tway._factors import Factor, Factors
 from tway._files import FilePath
 from tway._model_files import read_model
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from typing_extensions import Unpack
 
+    from tway._comparison import Comparison
     from tway._search import SearchKeywords
 
 
@@ -39,6 +40,10 @@ class Model:
         forbid: ``{name: level}`` combinations that no row may hold. A list means any of those levels.
         constraints: Rules that every row obeys: functions whose argument names pick the factors,
             or text in PICT's constraint language.
+        negative: ``{name: levels}`` for error cases. A row holds at most one such level, and then covers
+            only the tuples through it.
+        only_if: ``{name: condition}``, where the condition is a function, text or a combination.
+            Where it fails, the factor is `tway.ABSENT`, which no tuple holds.
 
     Raises:
         ModelError: A name or level is unknown, a function raises, or no row obeys all constraints.
@@ -53,27 +58,43 @@ class Model:
         *,
         forbid: Iterable[Mapping[str, Any]] = (),
         constraints: str | Iterable[str | Callable[..., object]] = (),
+        negative: Mapping[str, Any] | None = None,
+        only_if: Mapping[str, str | Callable[..., object] | Mapping[str, Any]] | None = None,
     ) -> None:
-        checked = Factors.checked(factors)
-        self._build(checked, [*from_forbid(forbid, checked), *from_rules(constraints, checked)])
+        checked = Factors.checked(factors).with_roles(negative, only_if)
+        rules = [*from_forbid(forbid, checked), *from_rules(constraints, checked)]
+        self._build(checked, [*rules, *from_conditions(only_if, checked)], Demands())
         self._problem.warn_of_impossible_levels()
 
     @classmethod
     def read(cls, path: FilePath) -> Model:
-        """Read a PICT file, or a CASA ``.model`` file with its ``.constraints`` beside it."""
-        model = cls.__new__(cls)
-        model._build(*read_model(Path(path)))
+        """Read a PICT, ACTS, CASA or DIMACS file, or a table with a column of levels for each factor."""
+        model = cls._of(*read_model(Path(path)))
         model._problem.warn_of_impossible_levels()
         return model
 
-    def _build(self, factors: Factors, constraints: Sequence[Constraint]) -> None:
-        self._factors = factors
-        self._problem = Problem([len(factor.levels) for factor in factors], constraints, factors.name_level)
+    @classmethod
+    def _of(cls, factors: Factors, constraints: Sequence[Constraint], demands: Demands) -> Model:
+        model = cls.__new__(cls)
+        model._build(factors, constraints, demands)
+        return model
+
+    def _build(self, factors: Factors, constraints: Sequence[Constraint], demands: Demands) -> None:
+        self._factors, self._demands = factors, demands
+        counts = [len(factor.levels) for factor in factors]
+        negative = [(at, level) for at, factor in enumerate(factors) for level in factor.negative]
+        absent = [(at, counts[at] - 1) for at, factor in enumerate(factors) if factor.can_be_absent]
+        self._problem = Problem(counts, constraints, factors.name_level, negative, absent)
+
+    @property
+    def strength(self) -> int:
+        """The strength that the model's file states; otherwise 2, or 1 for a single factor."""
+        return self._demands.default_strength(len(self._factors))
 
     @property
     def factors(self) -> dict[str, list[Any]]:
         """Each name with its levels. It is a copy: change it and build another `Model` to extend this one."""
-        return {factor.name: list(factor.levels) for factor in self._factors}
+        return {f.name: list(f.levels[:-1] if f.can_be_absent else f.levels) for f in self._factors}
 
     def covering_array(
         self,
@@ -89,14 +110,15 @@ class Model:
         Args:
             strength: From 1 to the number of factors.
             include: Rows that come first, in order: dicts, a `Design`, a data frame or a file.
-                The search fills in the factors that they leave out.
+                The search fills in the factors that they leave out. By default, an ACTS file's test set.
             groups: ``(factor names, strength)`` pairs, for a higher strength inside those factors.
             max_rows: Stop at this many rows, with the best coverage found.
             **search: ``seed``, ``effort``, ``time_limit``, ``threads`` and ``progress``.
         """
-        strength, higher, included = self._demands(strength, groups, include)
-        rows, quality = self._problem.cover(strength, higher, included, max_rows, search)
-        return Design(self, rows, strength, higher, quality)
+        strength = self._problem.checked_strength(strength)
+        required, included = self._required(strength, groups), self._included(include)
+        rows, quality = self._demands.cover(self._problem, strength, required, included, max_rows, search)
+        return Design(self, rows, *required, quality)
 
     def split_plot(
         self,
@@ -125,9 +147,9 @@ class Model:
             **search: ``seed``, ``effort``, ``time_limit``, ``threads`` and ``progress``.
         """
         plan = Plan.checked(checked_hard(hard, self._factors.position), method, reset_cost, rows_per_plot)
-        strength, higher, included = self._demands(strength, groups, include)
-        rows, quality, plots = self._problem.split(strength, higher, included, plan, search)
-        return Design(self, rows, strength, higher, quality, plots=plots)
+        required = self._required(self._problem.checked_strength(strength), groups)
+        rows, quality, plots = self._problem.split(*required, self._included(include), plan, search)
+        return Design(self, self._demands.open_results(self._problem, rows), *required, quality, plots=plots)
 
     def compare(
         self,
@@ -149,6 +171,8 @@ class Model:
             rows_per_plot: The size of the direct design's whole plots.
             **search: For each of the three searches.
         """
+        from tway._comparison import Comparison
+
         reset_cost, row_time = amount(reset_cost, "reset_cost"), amount(row_time, "row_time")
         positions = checked_hard(hard, self._factors.position)
         names = [self._factors[position].name for position in positions]
@@ -164,12 +188,16 @@ class Model:
             {"plain": plain, "pseudo_factor": pseudo_factor, "direct": direct}, reset_cost, row_time
         )
 
-    def _demands(
-        self, strength: int, groups: object, include: Table | Design | None
-    ) -> tuple[int, Groups, Rows]:
-        strength = self._problem.checked_strength(strength)
-        higher = [group for group in checked_groups(groups, self._factors.position) if group[1] > strength]
-        return strength, higher, self._read([] if include is None else include, "include")[0]
+    def _required(self, strength: int, groups: object) -> tuple[int, Groups]:
+        base, own = self._demands.required(strength, len(self._factors))
+        return base, own + [
+            group for group in checked_groups(groups, self._factors.position) if group[1] > base
+        ]
+
+    def _included(self, include: Table | Design | None) -> Rows:
+        if include is None:
+            return np.array(self._demands.rows, dtype=np.int64).reshape(-1, len(self._factors))
+        return self._read(include, "include")[0]
 
     def orthogonal_array(
         self,
@@ -188,9 +216,15 @@ class Model:
             append: Rows added at the end. The factors that they leave out are filled in.
 
         Raises:
-            ModelError: The model has constraints.
+            ModelError: The model has constraints, conditions or negative levels.
         """
         strength = self._problem.checked_strength(strength)
+        base, groups = self._required(strength, ())
+        if max([base, *(order for _, order in groups)]) > strength:
+            raise ModelError(
+                f"the model's file asks for a strength above {strength} among some factors, but an "
+                "orthogonal array has one strength for all. Raise it, or use covering_array."
+            )
         appended = self._read([] if append is None else append, "append")[0]
         built = self._problem.orthogonal(strength, collapse, merge, appended)
         rows, notation, construction, is_balanced, lower_bound = built
@@ -203,6 +237,10 @@ class Model:
     @property
     def _counts(self) -> dict[str, int]:
         return {factor.name: len(factor.levels) for factor in self._factors}
+
+    @property
+    def _present_counts(self) -> list[int]:
+        return [len(factor.levels) - factor.can_be_absent for factor in self._factors]
 
     def design(
         self, table: Table | Design, strength: int | None = None, *, hard: Iterable[str] | None = None
@@ -246,18 +284,24 @@ class Model:
         names = listing([factor.name for factor in self._factors], most=8)
         return (
             f"<Model: {counted(len(self._factors), 'factor')} ({names}), "
-            f"{combinations(self._problem.counts)} combinations, "
+            f"{combinations(self._present_counts)} combinations, "
             f"{counted(len(self._problem.constraints), 'constraint')}>"
         )
 
     def __getstate__(self) -> dict[str, Any]:
         return {
             "version": _pickles.VERSION,
-            "factors": self.factors,
+            "factors": {factor.name: list(factor.levels) for factor in self._factors},
+            "roles": {f.name: (f.negative, f.aliases) for f in self._factors if f.negative or f.aliases},
+            "demands": self._demands._asdict(),
             "constraints": [tuple(constraint) for constraint in self._problem.constraints],
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         _pickles.check_version(state)
-        factors = Factors(Factor(name, levels) for name, levels in state["factors"].items())
-        self._build(factors, [Constraint(*constraint) for constraint in state["constraints"]])
+        roles = state.get("roles", {})
+        factors = Factors(
+            Factor(name, levels, *roles.get(name, ())) for name, levels in state["factors"].items()
+        )
+        constraints = [Constraint(*constraint) for constraint in state["constraints"]]
+        self._build(factors, constraints, Demands(**state.get("demands", {})))

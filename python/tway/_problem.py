@@ -30,7 +30,7 @@ BLANK = -1
 _SearchArguments: TypeAlias = tuple[
     int, float | None, float | None, int | None, Callable[[float, int], None] | None
 ]
-_CONSTRUCT_ONLY = {"effort": 0, "progress": False}
+CONSTRUCT_ONLY = {"effort": 0, "progress": False}
 
 
 class Constraint(NamedTuple):
@@ -54,22 +54,41 @@ class Problem:
     """Level counts and constraints that admit a row. `name_level` words a (factor, level) for messages."""
 
     def __init__(
-        self, counts: Sequence[int], constraints: Sequence[Constraint], name_level: Callable[[int, int], str]
+        self,
+        counts: Sequence[int],
+        constraints: Sequence[Constraint],
+        name_level: Callable[[int, int], str],
+        negative: Sequence[tuple[int, int]] = (),
+        absent: Sequence[tuple[int, int]] = (),
     ) -> None:
         self.counts = counts
         self.constraints = constraints
+        self.negative, self.absent = negative, absent
         self._name_level = name_level
         try:
-            self.core = _core.Model(counts, [constraint.formula for constraint in constraints])
+            self.core = _core.Model(
+                counts, [constraint.formula for constraint in constraints], negative, absent
+            )
         except _core.Conflict as conflict:
             raise ModelError(f"no row can obey {self._quote(conflict.args[0])}") from None
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Problem, (self.counts, self.constraints, self._name_level)
+        return Problem, (self.counts, self.constraints, self._name_level, self.negative, self.absent)
 
     def warn_of_impossible_levels(self) -> None:
-        if levels := [self._name_level(factor, level) for factor, level in self.core.impossible]:
+        if levels := self.impossible_levels():
             warn(f"the constraints allow no row with {listing(levels, most=100)}")
+
+    def impossible_levels(self) -> list[str]:
+        """A factor that is never absent has lost nothing."""
+        absent = set(self.absent)
+        return [self._name_level(*cell) for cell in self.core.impossible if cell not in absent]
+
+    def are_valid(self, rows: Rows) -> NDArray[np.bool_]:
+        """Whether each row agrees with some row that obeys the constraints."""
+        valid = np.ones(len(rows), dtype=np.bool_)
+        valid[self.core.coverage(rows, 1)[2]] = False
+        return valid
 
     def checked_strength(self, strength: object) -> int:
         strength, factors = integer(strength, "strength", 1), len(self.counts)
@@ -112,7 +131,7 @@ class Problem:
     def plot_bound(self, strength: int, hard: list[int]) -> int:
         """No complete design has fewer whole plots."""
         nothing = np.empty((0, len(self.counts)), dtype=np.int64)
-        return self.split(strength, [], nothing, Plan(hard), _CONSTRUCT_ONLY)[2].lower_bound or 1
+        return self.split(strength, [], nothing, Plan(hard), CONSTRUCT_ONLY)[2].lower_bound or 1
 
     @contextmanager
     def _searching(self, include: Rows, keywords: Mapping[str, object]) -> Iterator[_SearchArguments]:
@@ -124,14 +143,18 @@ class Problem:
         except _core.Conflict as conflict:
             broken, row = conflict.args
             raise ModelError(
-                f"included row {row} (counting from 0), with {self._name_row(include[row])}, "
-                f"breaks {self._quote(broken)}"
+                f"included row {row} (counting from 0), with {self._name_row(include[row])}, breaks {self._quote(broken)}"
             ) from None
 
     def orthogonal(
         self, strength: int, collapse: object, merge: object, append: Rows
     ) -> tuple[Rows, str, str, bool, int]:
         """The rows, then the array's notation and construction, whether they are balanced, and a bound."""
+        if self.negative:
+            raise ModelError(
+                "an orthogonal array holds every tuple equally often, so it cannot keep negative levels "
+                "apart. Use covering_array, which can."
+            )
         if self.constraints:
             raise ModelError(
                 "an orthogonal array holds every tuple equally often, so it cannot obey "
@@ -146,7 +169,7 @@ class Problem:
 
     def fill(self, rows: Rows, strength: int) -> tuple[Rows, Quality]:
         """Give levels to the blanks of rows that lack no tuple. The bound is for any complete design."""
-        filled, quality = self.cover(strength, [], rows, None, _CONSTRUCT_ONLY)
+        filled, quality = self.cover(strength, [], rows, None, CONSTRUCT_ONLY)
         return filled, quality._replace(lower_bound=self.core.lower_bound(strength), included=0)
 
     def assess(self, rows: Rows, strength: int) -> Quality:

@@ -19,6 +19,7 @@ from tway._problem import BLANK, Problem, Rows
 from tway._tables.delimited import to_tsv
 from tway._tables.frames import to_frame
 from tway._tables.plot_column import unused_heading
+from tway._tables.records import to_records
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -120,6 +121,13 @@ class Suspects(Sequence[dict[str, Any]]):
         }
         frame = to_frame(self._factors, self._ranking.tuples(limit))
         return frame.assign(**{unused_heading(name, self._factors): cells for name, cells in columns.items()})
+
+    def _records(self, limit: int) -> list[dict[str, object]]:
+        tuples = to_records(self._factors, self._ranking.tuples(limit))
+        return [
+            {"levels": levels, "probability": float(self.probability[at]), "failures": int(self.failures[at])}
+            for at, levels in enumerate(tuples)
+        ]
 
     def _to_tsv(self, limit: int) -> bytes:
         numbers: dict[str, Any] = {

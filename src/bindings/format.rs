@@ -1,19 +1,48 @@
-//! The readers, with their results as plain tuples and their errors as `ValueError`.
+//! The readers, with their results as plain data and their errors as `ValueError`.
 
+use pyo3::create_exception;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::format::constraint::{self, Dialect, Scope, Value};
-use crate::format::{self, Constraint, FormatError, ModelFile, Source, casa, pict};
-use crate::model::Formula;
+use crate::format::{
+    self, Constraint, Factor, FormatError, Kind, ModelFile, Source, acts, casa, dimacs, pict,
+};
+use crate::model::{Formula, Level};
+
+create_exception!(_core, BadConstraint, PyValueError);
 
 /// A name for messages, and the text.
 type NamedText = (String, String);
 type PlainConstraints = Vec<(Formula, String, usize)>;
-type PlainFile = (Vec<(String, Vec<String>)>, PlainConstraints);
+/// Its text unless it is absent, whether it is a string, and whether it is negative.
+type PlainValue = (Option<String>, bool, bool);
+
+#[derive(IntoPyObject)]
+struct PlainFile {
+    factors: Vec<PlainFactor>,
+    constraints: PlainConstraints,
+    strength: Option<usize>,
+    groups: Vec<(Vec<usize>, usize)>,
+    sub_models: Vec<(Vec<usize>, Option<usize>)>,
+    rows: Vec<Vec<Option<Level>>>,
+    warnings: Vec<(String, bool)>,
+}
+
+#[derive(IntoPyObject)]
+struct PlainFactor {
+    name: String,
+    kind: &'static str,
+    levels: Vec<(String, Vec<String>, bool, u32)>,
+    order: Option<usize>,
+    is_result: bool,
+}
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(read_pict, module)?)?;
+    module.add("BadConstraint", module.py().get_type::<BadConstraint>())?;
+    module.add_function(wrap_pyfunction!(read_acts, module)?)?;
+    module.add_function(wrap_pyfunction!(read_dimacs, module)?)?;
     module.add_function(wrap_pyfunction!(read_casa, module)?)?;
     module.add_function(wrap_pyfunction!(read_constraints, module)?)?;
     module.add_function(wrap_pyfunction!(nearest, module)?)?;
@@ -21,8 +50,28 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
 }
 
 #[pyfunction]
-fn read_pict(py: Python<'_>, file: NamedText) -> PyResult<PlainFile> {
-    Ok(plain_file(py.detach(|| pict::read(&source(file)))?))
+#[pyo3(signature = (file, separator=',', alias='|', negative='~', case_counts=false, lenient=false))]
+fn read_pict(
+    py: Python<'_>,
+    file: NamedText,
+    separator: char,
+    alias: char,
+    negative: char,
+    case_counts: bool,
+    lenient: bool,
+) -> PyResult<PlainFile> {
+    let options = pict::Options { separator, alias, negative, case_counts, lenient };
+    Ok(plain_file(py.detach(|| pict::read(&source(file), &options))?))
+}
+
+#[pyfunction]
+fn read_acts(py: Python<'_>, file: NamedText) -> PyResult<PlainFile> {
+    Ok(plain_file(py.detach(|| acts::read(&source(file)))?))
+}
+
+#[pyfunction]
+fn read_dimacs(py: Python<'_>, file: NamedText) -> PyResult<PlainFile> {
+    Ok(plain_file(py.detach(|| dimacs::read(&source(file)))?))
 }
 
 #[pyfunction]
@@ -34,9 +83,12 @@ fn read_casa(py: Python<'_>, model: NamedText, constraints: Option<NamedText>) -
 fn read_constraints(
     py: Python<'_>,
     texts: Vec<NamedText>,
-    factors: Vec<(String, Vec<(String, bool)>)>,
+    factors: Vec<(String, Vec<PlainValue>)>,
 ) -> PyResult<Vec<PlainConstraints>> {
-    let value = |(text, is_string)| if is_string { Value::string(text) } else { Value::bare(text) };
+    let value = |(text, is_string, is_negative): PlainValue| {
+        text.map_or_else(Value::absent, if is_string { Value::string } else { Value::bare })
+            .negative_if(is_negative)
+    };
     let factors = factors.into_iter().map(|(name, levels)| (name, levels.into_iter().map(value).collect()));
     let mut scope = Scope::new(factors, Dialect::Python);
     let read = |text| constraint::read(&source(text), 0, &mut scope).map(plain_constraints);
@@ -58,8 +110,25 @@ fn source((name, text): NamedText) -> Source {
 }
 
 fn plain_file(file: ModelFile) -> PlainFile {
-    let factors = file.factors.into_iter().map(|factor| (factor.name, factor.levels)).collect();
-    (factors, plain_constraints(file.constraints))
+    PlainFile {
+        factors: file.factors.into_iter().map(plain_factor).collect(),
+        constraints: plain_constraints(file.constraints),
+        strength: file.strength,
+        groups: file.groups,
+        sub_models: file.sub_models,
+        rows: file.rows,
+        warnings: file.warnings.iter().map(|warning| (warning.to_string(), warning.in_constraint)).collect(),
+    }
+}
+
+fn plain_factor(Factor { name, kind, levels, order, is_result }: Factor) -> PlainFactor {
+    let kind = match kind {
+        Kind::Text => "text",
+        Kind::Integer => "integer",
+        Kind::Boolean => "boolean",
+    };
+    let levels = levels.into_iter().map(|level| (level.text, level.aliases, level.is_negative, level.weight));
+    PlainFactor { name, kind, levels: levels.collect(), order, is_result }
 }
 
 fn plain_constraints(constraints: Vec<Constraint>) -> PlainConstraints {
@@ -68,6 +137,7 @@ fn plain_constraints(constraints: Vec<Constraint>) -> PlainConstraints {
 
 impl From<FormatError> for PyErr {
     fn from(error: FormatError) -> Self {
-        PyValueError::new_err(error.to_string())
+        let message = error.to_string();
+        if error.in_constraint { BadConstraint::new_err(message) } else { PyValueError::new_err(message) }
     }
 }

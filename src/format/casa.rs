@@ -3,23 +3,24 @@
 use itertools::Itertools;
 
 use super::source::is_blank;
-use super::{Constraint, Factor, FormatError, MAX_LEVELS_IN_FILE, ModelFile, Source};
+use super::{Constraint, Entry, Factor, FormatError, Kind, MAX_LEVELS_IN_FILE, ModelFile, Source};
 use crate::model::{Formula, Level, MAX_FACTORS, MAX_LEVELS};
 
 /// The format has no names, so factors are `p0`, `p1`, ... and each one's levels count from 0.
 pub fn read(model: &Source, constraints: Option<&Source>) -> Result<ModelFile, FormatError> {
-    let counts = level_counts(model)?;
+    let (strength, counts) = level_counts(model)?;
     let constraints = constraints.map_or(Ok(Vec::new()), |source| clauses(source, &counts))?;
-    let factor = |(index, &count): (usize, &usize)| Factor {
-        name: format!("p{index}"),
-        levels: (0..count).map(|level| level.to_string()).collect(),
+    let factor = |(index, &count): (usize, &usize)| {
+        let levels = (0..count).map(|level| Entry::new(level.to_string())).collect();
+        Factor::new(format!("p{index}"), Kind::Integer, levels)
     };
-    Ok(ModelFile { factors: counts.iter().enumerate().map(factor).collect(), constraints })
+    let factors = counts.iter().enumerate().map(factor).collect();
+    Ok(ModelFile { factors, constraints, strength: Some(strength), ..ModelFile::default() })
 }
 
-fn level_counts(source: &Source) -> Result<Vec<usize>, FormatError> {
+fn level_counts(source: &Source) -> Result<(usize, Vec<usize>), FormatError> {
     let mut input = Numbers::new(source);
-    input.number("the strength", 1, MAX_FACTORS)?;
+    let strength = input.number("the strength", 1, MAX_FACTORS)?;
     let factors = input.number("the number of factors", 1, MAX_FACTORS)?;
     let counts: Vec<_> =
         (0..factors).map(|_| input.number("a number of levels", 1, MAX_LEVELS)).try_collect()?;
@@ -27,7 +28,7 @@ fn level_counts(source: &Source) -> Result<Vec<usize>, FormatError> {
         return Err(input.error(format!("the file has over {MAX_LEVELS_IN_FILE} levels in all")));
     }
     input.end(&format!("{factors} factors"))?;
-    Ok(counts)
+    Ok((strength.min(factors), counts))
 }
 
 fn clauses(source: &Source, counts: &[usize]) -> Result<Vec<Constraint>, FormatError> {

@@ -33,6 +33,16 @@ pub fn suggestion(word: &str, candidates: &[&str]) -> String {
     format!("Choose from {}{}", listed.join(", "), if candidates.len() > LISTED { ", ..." } else { "." })
 }
 
+/// The message for a name that is not among `names`.
+pub(super) fn unknown_factor<'a>(name: &str, names: impl IntoIterator<Item = &'a str>) -> String {
+    format!("unknown factor {name:?}. {}", suggestion(name, &names.into_iter().collect::<Vec<_>>()))
+}
+
+/// The message for a text that is not among the levels of a factor.
+pub(super) fn unknown_level<'a>(factor: &str, text: &str, levels: impl Iterator<Item = &'a str>) -> String {
+    format!("factor {factor:?} has no level {text:?}. {}", suggestion(text, &levels.collect::<Vec<_>>()))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -9,6 +9,8 @@ pub struct FormatError {
     message: String,
     excerpt: String,
     caret: usize,
+    /// PICT has an exit code for faults in constraints.
+    pub in_constraint: bool,
 }
 
 /// What is wrong at a byte offset of some source.
@@ -42,6 +44,11 @@ impl Source {
         &self.text
     }
 
+    /// The lines that hold anything, trimmed.
+    pub(super) fn lines(&self) -> impl Iterator<Item = &str> {
+        self.text.lines().map(trim).filter(|line| !line.is_empty())
+    }
+
     /// Where a slice of `text()` starts.
     pub(super) fn offset_of(&self, part: &str) -> usize {
         part.as_ptr().addr() - self.text.as_ptr().addr()
@@ -71,6 +78,7 @@ impl Source {
             message: fault.message,
             excerpt: shown.map(|c| if c.is_control() { ' ' } else { c }).collect(),
             caret: before.chars().count() - hidden,
+            in_constraint: false,
         }
     }
 }
@@ -78,4 +86,8 @@ impl Source {
 /// Control characters count too: old editors end a file with Ctrl-Z.
 pub(super) fn is_blank(c: char) -> bool {
     c.is_whitespace() || c.is_control()
+}
+
+pub(super) fn trim(text: &str) -> &str {
+    text.trim_matches(is_blank)
 }

@@ -13,6 +13,7 @@ import numpy as np
 
 from tway._checks import amount
 from tway._covers import spellings
+from tway._files import STANDARD_INPUT
 from tway._matrices import Indices, Ones
 from tway._suites.suite import Suite
 
@@ -35,6 +36,8 @@ _RECORD = "COVERAGE_CORE=ctrace pytest --cov --cov-context=test"
 
 def is_database(path: Path) -> bool:
     if not path.is_file():  # Looking into a pipe would use it up.
+        return False
+    if str(path) == STANDARD_INPUT:
         return False
     with path.open("rb") as file:
         return file.read(16) == b"SQLite format 3\0" or path.name.endswith(".coverage")

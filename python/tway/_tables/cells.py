@@ -81,7 +81,8 @@ class Cells:
             found = self._by_label.get(text) or self._by_label.get(text.strip()) or []
             if not found and not text.strip().strip("~"):
                 return BLANK
-            found = found or self._by_loose_label.get(loose(text)) or self._by_number(loose(text))
+            found = found or self._by_alias.get(text.strip()) or self._by_loose_label.get(loose(text)) or []
+            found = found or self._by_loose_alias(loose(text)) or self._by_number(loose(text))
         return self._factor.only(found, cell)
 
     def _match_null(self, cell: object) -> int:
@@ -109,6 +110,22 @@ class Cells:
     @cached_property
     def _by_label(self) -> dict[str, list[int]]:
         return {label: [level] for level, label in enumerate(self._factor.labels[:-1])}
+
+    @cached_property
+    def _by_alias(self) -> dict[str, list[int]]:
+        """PICT prints a level by any of its names, and a negative one after a ~."""
+        levels: dict[str, list[int]] = defaultdict(list)
+        factor = self._factor
+        marked = [(f"~{factor.labels[level]}", level) for level in factor.negative]
+        marked += [(f"~{alias}", level) for alias, level in factor.aliases if level in factor.negative]
+        for text, level in dict.fromkeys([*factor.aliases, *marked]):
+            levels[text].append(level)
+        return levels
+
+    def _by_loose_alias(self, text: str) -> list[int]:
+        return sorted(
+            {at for alias, levels in self._by_alias.items() if loose(alias) == text for at in levels}
+        )
 
     @cached_property
     def _by_loose_label(self) -> dict[str, list[int]]:

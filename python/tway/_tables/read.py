@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from reprlib import repr as brief
@@ -14,7 +15,7 @@ from tway import _core
 from tway._checks import ordered
 from tway._errors import ModelError, listing, warn
 from tway._factors import Factors
-from tway._files import FilePath
+from tway._files import STANDARD_INPUT, FilePath, read_text
 from tway._problem import BLANK, Rows
 from tway._tables.cells import Cells, Headings
 from tway._tables.delimited import read_delimited
@@ -64,6 +65,8 @@ def read_results(
 
 def _read_file(name: FilePath, factors: Factors) -> Columns:
     path = readable_path(name)
+    if str(path) == STANDARD_INPUT and re.match(r"\s*\[\s*\{", read_text(path)):
+        return read_json(path)
     return _READERS.get(path.suffix.lower(), read_delimited)(path, factors)
 
 
@@ -95,7 +98,8 @@ def _match_headings(columns: Columns, factors: Factors, source: str) -> dict[int
         elif matched.setdefault(position, column) != column:
             raise ModelError(f"{source} has two columns for factor {factors[position].name!r}")
     absent = [factor.name for position, factor in enumerate(factors) if position not in matched]
-    others = [heading for heading in others if heading.strip()]
+    # A workbook is written with a column for results, which is no slip.
+    others = [heading for heading in others if heading.strip() and heading.rstrip("_") != "result"]
     if others and absent:
         # Searching is quadratic, and a table with more strange columns than this is not one slip from right.
         for heading in others[:100]:

@@ -14,24 +14,31 @@ from tway._problem import BLANK, Rows
 from tway._tables.grid import Columns, from_records
 
 
-def read_json(path: Path, _: Factors | None = None) -> Columns:
+def load_json(path: Path) -> object:
     text = read_text(path)
     try:
-        records = json.loads(text, object_pairs_hook=_without_repeats)
+        return json.loads(text, object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError) as error:
         raise ModelError(f"{path} cannot be read as JSON: {error}") from None
+
+
+def read_json(path: Path, _: Factors | None = None) -> Columns:
+    records = load_json(path)
     if not isinstance(records, list) or not all(isinstance(record, dict) for record in records):
         raise ModelError(f'{path} must hold a list with an object for each row: [{{"factor": "level"}}, ...]')
     return from_records(records, first_number=1)
 
 
-def to_json(factors: Factors, rows: Rows) -> bytes:
+def to_records(factors: Factors, rows: Rows) -> list[dict[str, object]]:
     values = [list(map(_json_value, factor.levels, factor.labels)) for factor in factors]
-    records = (
+    return [
         {factors[at].name: values[at][level] for at, level in enumerate(row) if level != BLANK}
         for row in rows.tolist()
-    )
-    lines = ",\n".join(f"  {json.dumps(record, ensure_ascii=False)}" for record in records)
+    ]
+
+
+def to_json(factors: Factors, rows: Rows) -> bytes:
+    lines = ",\n".join(f"  {json.dumps(record, ensure_ascii=False)}" for record in to_records(factors, rows))
     return f"[\n{lines}\n]\n".encode()
 
 

@@ -13,10 +13,12 @@ from tway._files import check_size, read_bytes
 from tway._problem import Rows
 from tway._tables.cells import Headings
 from tway._tables.grid import HEADER_LINES, Columns, Grid, find_header, from_grid, to_grid
+from tway._tables.plot_column import unused_heading
 
 MAX_ROWS = 1_048_576
 MAX_COLUMNS = 16_384
 MAX_CHARACTERS = 32_767
+WIDEST_COLUMN = 40
 
 
 def read_xlsx(path: Path, factors: Factors) -> Columns:
@@ -54,12 +56,15 @@ def read_sheets(path: Path) -> dict[str, Grid]:
     return sheets
 
 
-def to_xlsx(factors: Factors, rows: Rows) -> bytes:
+def to_xlsx(factors: Factors, rows: Rows, whole_plot: Rows | None = None) -> bytes:
     """Every cell is text, so that Excel makes no level a formula, a date or a number."""
     with needs_extra("xlsx", "Writing xlsx"):
         from openpyxl import Workbook
         from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, Cell, WriteOnlyCell
-    if len(rows) >= MAX_ROWS or len(factors) > MAX_COLUMNS:
+        from openpyxl.styles import Font, PatternFill
+        from openpyxl.utils import get_column_letter
+        from openpyxl.worksheet.datavalidation import DataValidation
+    if len(rows) >= MAX_ROWS or len(factors) >= MAX_COLUMNS:
         raise ValueError(
             f"a sheet holds {MAX_ROWS:,} rows of {MAX_COLUMNS:,} cells. Write this design as tsv."
         )
@@ -72,14 +77,26 @@ def to_xlsx(factors: Factors, rows: Rows) -> bytes:
     book = Workbook(write_only=True)
     sheet = book.create_sheet("design")
     sheet.freeze_panes = "A2"
+    for column, factor in enumerate(factors, 1):
+        longest = max(map(len, (factor.name, *factor.labels)))
+        sheet.column_dimensions[get_column_letter(column)].width = min(longest + 3, WIDEST_COLUMN)
+    result = get_column_letter(len(factors) + 1)
+    verdicts = DataValidation(type="list", formula1='"pass,fail"', sqref=f"{result}2:{result}{len(rows) + 2}")
+    sheet.data_validations.append(verdicts)
+    bold, band = Font(bold=True), PatternFill("solid", fgColor="FFDDE6F0")
 
-    def text_cell(text: str) -> Cell:
+    def text_cell(text: str, number: int) -> Cell:
         cell = WriteOnlyCell(sheet, text)
         cell.data_type, cell.number_format = "s", "@"
+        if number == 0:
+            cell.font = bold
+        elif whole_plot is not None and whole_plot[number - 1] % 2:
+            cell.fill = band
         return cell
 
-    for line in to_grid(factors, rows):
-        sheet.append([text_cell(text) for text in line])
+    for number, line in enumerate(to_grid(factors, rows)):
+        last = "" if number else unused_heading("result", factors)
+        sheet.append([text_cell(text, number) for text in (*line, last)])
     data = io.BytesIO()
     book.save(data)
     return data.getvalue()

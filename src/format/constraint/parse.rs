@@ -11,13 +11,14 @@ use winnow::prelude::*;
 use winnow::stream::{LocatingSlice, Location};
 use winnow::token::{none_of, one_of, take_while};
 
-use super::syntax::{Expression, Literal, Name, Operand, Relation};
+use super::syntax::{Amount, Expression, Literal, Name, Operand, Relation};
 use super::{Dialect, Value};
 use crate::format::source::{Fault, is_blank};
 use crate::model::Formula;
 
 /// Of brackets and `NOT` together.
 pub const MAX_NESTING: usize = 100;
+pub const TOO_DEEP: &str = "brackets and negations are nested over 100 deep";
 // A bracket can add an OR and an AND to the formula; IF, ELSE and a negated term add a few more.
 const _: () = assert!(2 * MAX_NESTING + 8 <= Formula::MAX_DEPTH);
 
@@ -62,32 +63,81 @@ fn statement(input: &mut Input, dialect: Dialect) -> Parsed<Expression> {
 fn disjunction(input: &mut Input, depth: usize) -> Parsed<Expression> {
     let parts =
         separated(1.., |input: &mut Input| conjunction(input, depth), word("OR")).parse_next(input)?;
-    Ok(joined(parts, Expression::Or))
+    Ok(Expression::joined(parts, Expression::Or))
 }
 
 fn conjunction(input: &mut Input, depth: usize) -> Parsed<Expression> {
     let parts = separated(1.., |input: &mut Input| unary(input, depth), word("AND")).parse_next(input)?;
-    Ok(joined(parts, Expression::And))
-}
-
-fn joined(mut parts: Vec<Expression>, join: fn(Vec<Expression>) -> Expression) -> Expression {
-    if parts.len() == 1 { parts.remove(0) } else { join(parts) }
+    Ok(Expression::joined(parts, Expression::And))
 }
 
 fn unary(input: &mut Input, depth: usize) -> Parsed<Expression> {
     if depth > MAX_NESTING {
-        return refuse("brackets and NOT are nested over 100 deep").parse_next(input);
+        return refuse(TOO_DEEP).parse_next(input);
     }
     let bracketed = |input: &mut Input| disjunction(input, depth + 1);
     alt((
-        preceded(word("NOT"), |input: &mut Input| unary(input, depth + 1)).map(negated),
+        preceded(word("NOT"), |input: &mut Input| unary(input, depth + 1)).map(Expression::negated),
+        |input: &mut Input| calculation(input, depth),
         delimited(word("("), bracketed, expect(word(")"), "expected AND, OR or )")),
         term,
-        preceded(
-            peek(alt((word("IsNegative"), word("IsPositive")))),
-            refuse("negative values (IsNegative, IsPositive) are not supported"),
-        ),
+        function,
         refuse("expected a factor in square brackets, such as [Size]"),
+    ))
+    .parse_next(input)
+}
+
+fn function(input: &mut Input) -> Parsed<Expression> {
+    let is_negative =
+        alt((word("IsNegative").value(true), word("IsPositive").value(false))).parse_next(input)?;
+    let offset = input.current_token_start() + 1;
+    let argument = token(enclosed('(', ')', "expected a closing )"));
+    let text = expect(argument, "expected (").parse_next(input)?.trim().to_owned();
+    let test = Expression::Negative((!text.is_empty()).then_some(Name { text, offset }));
+    Ok(if is_negative { test } else { test.negated() })
+}
+
+/// A comparison with arithmetic on at least one side. Any other is left to `term`.
+fn calculation(input: &mut Input, depth: usize) -> Parsed<Expression> {
+    let left = sum(input, depth)?;
+    let offset = input.current_token_start();
+    let (is_negated, relation) = operator(input)?;
+    let Some(relation) = relation.filter(|&relation| relation != Relation::Like) else {
+        return fail(input);
+    };
+    let right = sum(input, depth)?;
+    if !matches!(left, Amount::Chain(..)) && !matches!(right, Amount::Chain(..)) {
+        return fail(input);
+    }
+    let comparison = Expression::Compare(left, relation, right, offset);
+    Ok(if is_negated { comparison.negated() } else { comparison })
+}
+
+fn sum(input: &mut Input, depth: usize) -> Parsed<Amount> {
+    chain(input, depth, &['+', '-'], |input, depth| chain(input, depth, &['*', '/', '%'], amount))
+}
+
+fn chain(
+    input: &mut Input,
+    depth: usize,
+    signs: &'static [char],
+    part: fn(&mut Input, usize) -> Parsed<Amount>,
+) -> Parsed<Amount> {
+    let first = part(input, depth)?;
+    let next =
+        expect(|input: &mut Input| part(input, depth), "expected a number or a factor in square brackets");
+    Ok(Amount::chain(first, repeat(0.., (token(one_of(signs)), next)).parse_next(input)?))
+}
+
+fn amount(input: &mut Input, depth: usize) -> Parsed<Amount> {
+    if depth > MAX_NESTING {
+        return refuse(TOO_DEEP).parse_next(input);
+    }
+    alt((
+        name.map(Amount::Factor),
+        token(number).verify_map(super::number).map(Amount::Number),
+        preceded(word("-"), |input: &mut Input| amount(input, depth + 1)).map(Amount::opposite),
+        delimited(word("("), |input: &mut Input| sum(input, depth + 1), word(")")),
     ))
     .parse_next(input)
 }
@@ -104,7 +154,7 @@ fn term(input: &mut Input) -> Parsed<Expression> {
         }
         None => Expression::In(factor, set(input)?),
     };
-    Ok(if is_negated { negated(term) } else { term })
+    Ok(if is_negated { term.negated() } else { term })
 }
 
 /// Whether the term is negated, and its relation; `IN` has none.
@@ -126,10 +176,6 @@ fn operator(input: &mut Input) -> Parsed<(bool, Option<Relation>)> {
         ),
     ))
     .parse_next(input)
-}
-
-fn negated(expression: Expression) -> Expression {
-    Expression::Not(Box::new(expression))
 }
 
 fn set(input: &mut Input) -> Parsed<Vec<Literal>> {

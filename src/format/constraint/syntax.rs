@@ -5,12 +5,47 @@ use std::cmp::Ordering;
 use super::Value;
 
 pub enum Expression {
-    If { condition: Box<Expression>, then: Box<Expression>, otherwise: Option<Box<Expression>> },
+    If {
+        condition: Box<Expression>,
+        then: Box<Expression>,
+        otherwise: Option<Box<Expression>>,
+    },
     Or(Vec<Expression>),
     And(Vec<Expression>),
     Not(Box<Expression>),
     Term(Name, Relation, Operand),
     In(Name, Vec<Literal>),
+    /// The offset is the relation's.
+    Compare(Amount, Relation, Amount, usize),
+    /// The factor, or without one any factor, has a negative level.
+    Negative(Option<Name>),
+}
+
+impl Expression {
+    pub fn joined(mut parts: Vec<Self>, join: fn(Vec<Self>) -> Self) -> Self {
+        if parts.len() == 1 { parts.remove(0) } else { join(parts) }
+    }
+
+    pub fn negated(self) -> Self {
+        Self::Not(Box::new(self))
+    }
+}
+
+pub enum Amount {
+    Number(f64),
+    Factor(Name),
+    /// Operators of one precedence, applied from the left. It is flat, so a long sum needs no deep stack.
+    Chain(Box<Amount>, Vec<(char, Amount)>),
+}
+
+impl Amount {
+    pub fn chain(first: Self, rest: Vec<(char, Self)>) -> Self {
+        if rest.is_empty() { first } else { Self::Chain(Box::new(first), rest) }
+    }
+
+    pub fn opposite(self) -> Self {
+        Self::chain(Self::Number(0.0), vec![('-', self)])
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,0 +1,64 @@
+"""PICT's seeding files: rows to start from, in which a slip costs a cell and not the run."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from tway._cli.pict_flags import Flags
+from tway._cli.streams import tell
+from tway._factors import Factor
+from tway._files import read_text
+from tway._model import Model
+from tway._problem import BLANK, Rows
+
+
+def read_seeds(path: Path, model: Model, flags: Flags) -> Rows:
+    def warn(line: int, message: str) -> None:
+        tell(f"Seeding Warning: {path}, line {line}: {message}")
+
+    key: Callable[[str], str] = str.strip if flags.case_counts else lambda text: text.strip().upper()
+    factors, text = model._factors, re.split(r"\r\n|\r|\n", read_text(path))
+    lines = [(number, line.split("\t")) for number, line in enumerate(text, 1) if line.strip()]
+    positions = {key(factor.name): at for at, factor in enumerate(factors)}
+    if not lines:
+        warn(1, "the file is empty")
+    (first, header), *body = lines or [(1, [])]
+    rows = np.full((len(body), len(factors)), BLANK, dtype=np.int64)
+    for column, heading in enumerate(header):
+        if (at := positions.get(key(heading))) is None:
+            warn(first, f"no parameter is called {heading!r}, so its column is ignored")
+        elif at not in model._demands.results:
+            levels = _levels_by_name(factors[at], flags.negative, key)
+            for row, (number, cells) in zip(rows, body, strict=True):
+                cell = cells[column] if column < len(cells) else None
+                if cell is not None and key(cell) in levels:
+                    row[at] = levels[key(cell)]
+                elif cell and cell.strip():
+                    warn(number, f"parameter {heading!r} has no value {cell!r}, so the cell is ignored")
+    valid = model._problem.are_valid(rows)
+    for index in np.flatnonzero(~valid):
+        warn(body[index][0], "the row breaks a constraint or has two negative values, so it is left out")
+    return _without_contained(rows[valid])
+
+
+def _levels_by_name(factor: Factor, prefix: str, key: Callable[[str], str]) -> dict[str, int]:
+    """The first level to have a name wins, and a negative one wins that name after the prefix."""
+    names = [*((text, level) for level, text in enumerate(factor.levels)), *factor.aliases]
+    marked = sorted(
+        ((prefix + text, at) for text, at in names), key=lambda name: name[1] not in factor.negative
+    )
+    return {key(text): level for text, level in reversed(names + marked)}
+
+
+def _without_contained(rows: Rows) -> Rows:
+    """Leaves out each row that says nothing that another does not."""
+    rows = rows[np.sort(np.unique(rows, axis=0, return_index=True)[1])]
+    kept = [
+        BLANK not in row or (row.max() > BLANK and ((rows == row) | (row == BLANK)).all(axis=1).sum() == 1)
+        for row in rows
+    ]
+    return rows[np.array(kept, dtype=np.bool_)]

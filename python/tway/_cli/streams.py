@@ -1,0 +1,26 @@
+"""Rows go to standard output, and everything else to standard error."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+
+def emit(data: bytes) -> None:
+    try:
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+    except OSError:
+        # Python flushes again as it exits, and would report the same failure with a traceback.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise
+
+
+def emit_json(value: object) -> None:
+    import json
+
+    emit(json.dumps(value, ensure_ascii=False, default=str).encode() + b"\n")
+
+
+def tell(message: str) -> None:
+    print(message, file=sys.stderr)
