@@ -58,7 +58,11 @@ def test_spreadsheets_get_no_formulas(tmp_path):
     design.write(tmp_path / "rows.xlsx")
     assert (tmp_path / "rows.csv").read_text() == "x,y\n'=1+1,-5\n"
     cells = openpyxl.load_workbook(tmp_path / "rows.xlsx").active[2]
-    assert [(cell.value, cell.data_type) for cell in cells] == [("=1+1", "s"), ("-5", "s"), (None, "inlineStr")]
+    assert [(cell.value, cell.data_type) for cell in cells] == [
+        ("=1+1", "s"),
+        ("-5", "s"),
+        (None, "inlineStr"),
+    ]
 
 
 def test_a_failed_write_leaves_the_old_file(save, tmp_path, monkeypatch):

@@ -86,9 +86,6 @@ def _read(path: Path, flags: Flags) -> tuple[Model, int]:
         strength = most if flags.order == "max" else int(flags.order or min(2, most))
         if strength > most:
             raise ValueError(f"order {strength} is above the number of parameters and sub-models, {most}")
-        if not flags.order or flags.order == "max":
-            # A sub-model with no order of its own takes this one, even if there is little else to combine.
-            strength = max(strength, 2) if flags.order == "" else len(factors)
     with _failing_with(BAD_CONSTRAINTS):
         model = Model._of(factors, constraints, demands)
         if cells := model._problem.negative:

@@ -116,7 +116,7 @@ mod tests {
             ("[N] = \"1\";", "numbers"),
             ("[N] = [S];", "numbers"),
             ("[N] = [n];", "with itself"),
-            ("IsNegative(Q);", "unknown factor"),
+            ("IsNegative(\nQ\n);", "unknown factor"),
             ("[N] + [S] > 1;", "arithmetic needs numbers"),
             ("[N] = 2020-01-01;", "never equal"),
             ("[N] + > 1;", "expected a number or a factor"),

@@ -91,7 +91,8 @@ fn function(input: &mut Input) -> Parsed<Expression> {
     let is_negative =
         alt((word("IsNegative").value(true), word("IsPositive").value(false))).parse_next(input)?;
     let offset = input.current_token_start() + 1;
-    let argument = token(enclosed('(', ')', "expected a closing )"));
+    let opening = (word("("), enclosed_text(')'), take_while(0.., is_blank), expect(word(")"), "expected )"));
+    let argument = opening.map(|(_, text, ..)| text);
     let text = expect(argument, "expected (").parse_next(input)?.trim().to_owned();
     let test = Expression::Negative((!text.is_empty()).then_some(Name { text, offset }));
     Ok(if is_negative { test } else { test.negated() })
@@ -210,9 +211,12 @@ fn number<'a>(input: &mut Input<'a>) -> Parsed<&'a str> {
 }
 
 fn enclosed<'a>(open: char, close: char, unclosed: &'static str) -> impl Parser<Input<'a>, String, Error> {
+    delimited(open, enclosed_text(close), expect(close, unclosed))
+}
+
+fn enclosed_text<'a>(close: char) -> impl Parser<Input<'a>, String, Error> {
     let escaped = expect(one_of(['\\', '"', ']']), r#"a backslash escapes only \, " or ]; write \\ for one"#);
-    let character = alt((preceded('\\', escaped), none_of([close, '\n'])));
-    delimited(open, repeat(0.., character), expect(close, unclosed))
+    repeat(0.., alt((preceded('\\', escaped), none_of([close, '\n']))))
 }
 
 fn word<'a>(text: &'static str) -> impl Parser<Input<'a>, (), Error> {
