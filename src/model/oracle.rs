@@ -61,7 +61,7 @@ impl<'a> Oracle<'a> {
             + self.solver.as_ref().map_or(0, Solver::work)
     }
 
-    /// The cells that the last successful fit set.
+    /// The cells that the last fit set: none if it failed.
     pub fn changes(&self) -> &[Cell] {
         &self.changes
     }
@@ -141,6 +141,8 @@ impl<'a> Oracle<'a> {
         };
         if verdict != Verdict::Fits {
             self.undo(row);
+            self.changes.clear();
+            self.replaced.clear();
         }
         verdict
     }
@@ -239,8 +241,6 @@ impl<'a> Oracle<'a> {
         }
         let solution = (0..row.len()).filter(involved).map(|f| cells.at(f, solver.level(cells, clauses, f)));
         let solution: Vec<Cell> = solution.collect();
-        self.changes.clear();
-        self.replaced.clear();
         wanted.iter().chain(&solution).all(|&cell| self.change(row, cell, pinned))
     }
 }

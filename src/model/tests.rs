@@ -4,6 +4,16 @@ use proptest::prelude::*;
 use super::*;
 use crate::testing::{Sample, config, sample, solvable};
 
+/// Level 1 of the first factor implies that of the third, which only a search shows to be impossible.
+#[test]
+fn a_failed_attempt_proves_no_level_possible() {
+    let mut constraints = vec![Formula::forbid([(0, 1), (2, 0)])];
+    constraints
+        .extend(itertools::iproduct!(0..2, 0..2).map(|(a, b)| Formula::forbid([(2, 1), (3, a), (4, b)])));
+    let model = Model::new(vec![2; 5], constraints, &Monitor::default()).unwrap();
+    assert_eq!((0..5).map(|factor| model.possible(factor).count()).collect_vec(), [1, 2, 1, 2, 2]);
+}
+
 proptest! {
     #![proptest_config(config())]
 
@@ -45,7 +55,7 @@ proptest! {
             if oracle.fit(&mut row, &wanted, &pinned) {
                 prop_assert!(agrees(&row) && valid.contains(&row));
             } else {
-                prop_assert!(row == before && !valid.iter().any(|row| agrees(row)));
+                prop_assert!(row == before && oracle.changes().is_empty() && !valid.iter().any(|row| agrees(row)));
             }
         }
     }
