@@ -114,3 +114,13 @@ def test_exit_codes_are_picts(pict, text, flags, code, message):
 def test_a_model_keeps_its_files_demands_in_a_pickle(save):
     model = tway.Model.read(save("m.pict", BINARY + "{ A, B, C } @ 3"))
     assert len(pickle.loads(pickle.dumps(model)).covering_array()) == 16
+
+
+def test_a_strength_may_pass_the_number_of_sub_models(save):
+    design = tway.Model.read(save("m.pict", BINARY + "{ A, B }\n{ C, D }")).covering_array(3)
+    assert (design.strength, design.coverage().fraction) == (3, 1)
+
+
+def test_an_orthogonal_array_guesses_no_result(save):
+    with pytest.raises(tway.ModelError, match="expected results"):
+        tway.Model.read(save("m.pict", BINARY + "$R: a, b")).orthogonal_array()

@@ -46,7 +46,7 @@ class Demands(NamedTuple):
         """The tuples that a design of this strength must hold, as a strength for all factors and groups."""
         results = set(self.results)
         inputs = [factor for factor in range(factors) if factor not in results]
-        across = min(strength, self.units(factors))
+        across = min(strength, len(inputs))
         groups = list(self.groups)
         if self.sub_models:
             own = self.sub_model_groups(strength)

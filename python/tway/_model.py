@@ -219,6 +219,10 @@ class Model:
             ModelError: The model has constraints, conditions or negative levels.
         """
         strength = self._problem.checked_strength(strength)
+        if self._demands.results:
+            raise ModelError(
+                "an orthogonal array would have to guess the expected results. Use covering_array."
+            )
         base, groups = self._required(strength, ())
         if max([base, *(order for _, order in groups)]) > strength:
             raise ModelError(

@@ -143,7 +143,8 @@ class Problem:
         except _core.Conflict as conflict:
             broken, row = conflict.args
             raise ModelError(
-                f"included row {row} (counting from 0), with {self._name_row(include[row])}, breaks {self._quote(broken)}"
+                f"included row {row} (counting from 0), with {self._name_row(include[row])}, "
+                f"breaks {self._quote(broken)}"
             ) from None
 
     def orthogonal(
