@@ -121,6 +121,7 @@ pub(crate) fn cheaper_than(
     rng: &mut Pcg64Mcg,
 ) -> (Vec<u32>, f64) {
     let (kernel, mut columns) = reduce::kernel(matrix, kept, budget.monitor());
+    budget.spend(15 * matrix.ones() as u64);
     let (mut cost, mut ones) = (matrix.total(&columns), kernel.ones());
     let mut bound = cost;
     for part in kernel.components() {
