@@ -13,6 +13,7 @@ from tway._errors import ModelError
 from tway._model import Model
 from tway._orthogonal import balance, format_array, list_arrays, named_array, orthogonal_array
 from tway._orthogonality import Balance, Orthogonality
+from tway._parametrize import parametrize
 from tway._results import Results
 from tway._suites.minimize import minimize_suite
 from tway._suites.reduction import Reduction
@@ -43,6 +44,7 @@ __all__ = [
     "minimize_suite",
     "named_array",
     "orthogonal_array",
+    "parametrize",
     "shortest_cover",
     "split_plot",
     "suspects",

@@ -111,6 +111,7 @@ def _read(database: Connection, source: str, require_imports: bool, trust_contex
         [test for test, _, outcome in recorded if outcome == "failed"],
         notes,
         unrunnable,
+        [test for test, _, outcome in recorded if outcome == "skipped"],
     )
 
 

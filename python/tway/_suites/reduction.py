@@ -17,6 +17,7 @@ from tway._covers import Cover
 from tway._display import counted
 from tway._errors import listing, needs_extra
 from tway._files import FilePath, write_atomically
+from tway._suites.selection import Selection, to_lines
 from tway._suites.suite import Suite
 from tway._tables.delimited import quoted_text
 
@@ -103,13 +104,25 @@ class Reduction(Choice):
         return quoted_text([_HEADINGS, *body], "\t", "\n").encode()
 
     def write(self, path: FilePath) -> None:
-        """Save the selected tests, one to a line, as ``pytest @path`` takes them."""
+        """Save the selected tests, one to a line, as ``pytest @path`` takes them.
+
+        If they are pytest's, the dropped ones go to ``path.dropped``, for ``pytest --tway-select=path``.
+        """
         if self._suite.unrunnable:
             raise ValueError(self._suite.unrunnable)
-        write_atomically(Path(path), self._to_list())
+        if any("::" in str(test) for test in self._labels):
+            # What a skipped test covers is not known, and on another machine it may run.
+            skipped = set(self._suite.skipped)
+            dropped = [test for test in map(str, self.dropped) if test not in skipped]
+            Selection(self._arguments(), dropped).write(Path(path))
+        else:
+            write_atomically(Path(path), self._to_list())
+
+    def _arguments(self) -> list[str]:
+        return list(dict.fromkeys(map(_argument, self.selected)))
 
     def _to_list(self) -> bytes:
-        return "".join(f"{line}\n" for line in dict.fromkeys(map(_argument, self.selected))).encode()
+        return to_lines(self._arguments())
 
     def summary(self) -> str:
         """One line, such as "2 of 4 tests cover 5 of 5 requirements; 50% saved; minimal"."""

@@ -25,6 +25,7 @@ class Suite(NamedTuple):
     notes: Sequence[str] = ()
     # Why pytest cannot run a list of these tests, if that is known.
     unrunnable: str = ""
+    skipped: Sequence[str] = ()
 
 
 def combined(suites: Sequence[Suite]) -> Suite:
@@ -53,6 +54,7 @@ def combined(suites: Sequence[Suite]) -> Suite:
         [test for suite in suites for test in suite.failed],
         [note for suite in suites for note in suite.notes],
         max(suite.unrunnable for suite in suites),
+        [test for suite in suites for test in suite.skipped],
     )
 
 

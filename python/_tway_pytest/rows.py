@@ -1,0 +1,78 @@
+"""Finding the rows of `tway.parametrize`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from tway._errors import ModelError
+from tway._plots import Plan
+from tway._problem import BLANK, Constraint, Problem, Rows, forbidding
+from tway._search import SearchKeywords
+
+
+def complete(
+    problem: Problem,
+    given: Rows,
+    strength: int,
+    hard: list[int],
+    masking: Sequence[tuple[int, int]],
+    seed: int,
+) -> Rows:
+    """Fill in the given rows, which stay first, and add what they lack.
+
+    A row with a `masking` level may be skipped or expected to fail, so it must not be the only one to hold
+    a tuple that other rows can. Hence rows with no such level come first, then those with one, then any.
+    """
+    rows = given
+    for stage, banned in _stages(problem, masking):
+        inside = np.array([admits(stage, row) for row in rows] if banned else [True] * len(rows), np.bool_)
+        if not _is_complete(stage, rows[inside], strength):
+            rows = np.concatenate([_search(stage, rows[inside], strength, hard, seed), rows[~inside]])
+    return _given_first(rows, given)
+
+
+def admits(problem: Problem, row: Rows) -> bool:
+    """Whether the row obeys the constraints, or can once its open cells are filled."""
+    if BLANK not in row:
+        return not problem.core.coverage(row[np.newaxis], 1)[2]
+    try:
+        problem.cover(1, [], row[np.newaxis], None, {"effort": 0, "progress": False})
+    except ModelError:
+        return False
+    return True
+
+
+def _stages(problem: Problem, masking: Sequence[tuple[int, int]]) -> Iterator[tuple[Problem, bool]]:
+    for allowed in (None, *masking):
+        if bans := [Constraint(forbidding([(f, [at])]), "") for f, at in masking if (f, at) != allowed]:
+            with suppress(ModelError):  # Every valid row has a banned level.
+                yield Problem(problem.counts, [*problem.constraints, *bans], problem._name_level), True
+    yield problem, False
+
+
+def _is_complete(problem: Problem, rows: Rows, strength: int) -> bool:
+    if not len(rows) or BLANK in rows:
+        return False
+    total, gains, _ = problem.core.coverage(rows, strength)
+    return sum(gains) == total
+
+
+def _search(problem: Problem, include: Rows, strength: int, hard: list[int], seed: int) -> Rows:
+    search: SearchKeywords = {"seed": seed, "progress": False}
+    if hard and strength < len(problem.counts):
+        return problem.split(strength, [], include, Plan(hard), search)[0]
+    return problem.cover(strength, [], include, None, search)[0]
+
+
+def _given_first(rows: Rows, given: Rows) -> Rows:
+    """A search moves included rows into its whole plots. Two that it filled in alike may share one row."""
+    is_new = np.ones(len(rows), np.bool_)
+    firsts = []
+    for row in given:
+        fits = ((rows == row) | (row == BLANK)).all(axis=1)
+        firsts.append(int(np.argmax(fits & is_new if (fits & is_new).any() else fits)))
+        is_new[firsts[-1]] = False
+    return np.concatenate([rows[firsts], rows[is_new]])
