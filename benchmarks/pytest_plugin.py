@@ -146,15 +146,7 @@ def subpackage(package="sklearn.preprocessing"):
         data.read()
         return {"lines": sum(len(data.lines(file)) for file in data.measured_files())}
 
-    measure = [
-        "-m",
-        "coverage",
-        "run",
-        "--include",
-        f"*/{package.replace('.', '/')}/*",
-        "--omit",
-        "*/tests/*",
-    ]
+    measure = ["-m", "coverage", "run", f"--include=*/{package.replace('.', '/')}/*", "--omit=*/tests/*"]
     line("strength", "cases", "seconds with coverage", "lines", "exit code")
     for strength in ("all", "2"):
         facts = run(f"--tway={strength}", "--pyargs", package, before=measure, after=count)

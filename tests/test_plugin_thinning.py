@@ -160,7 +160,8 @@ def test_workers_agree_and_the_controller_reports(run_pytest, monkeypatch, hash_
     shared = run_pytest(None, "--tway=3", "--tway-seed=7", "-n2")
     assert sorted(case["id"] for case in shared.cases) == sorted(case["id"] for case in alone.cases)
     assert f"ran {len(alone.cases)} of 81 cases; all triples covered" in shared.text
-    assert "b=2 and a=1: 3 of 3 fail" in shared.text
+    failures = shared.parseoutcomes()["failed"]
+    assert f"b=2 and a=1: {failures} of {failures} fail" in shared.text
 
 
 def test_unused_it_imports_nothing_heavy(run_pytest):

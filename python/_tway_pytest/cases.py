@@ -29,7 +29,7 @@ class Grid:
     def __init__(self, test: str, calls: Sequence[Any], decorations: Sequence[Decoration]) -> None:
         self.test, self.calls, self.decorations = test, calls, decorations
         self._names = list(calls[0].indices)
-        self._indices = [tuple(call.indices.values()) for call in calls]
+        self._indices: list[tuple[int, ...]] = [tuple(call.indices.values()) for call in calls]
         # If the test was thinned, the strength that each of its running cases was chosen for.
         self.strengths: dict[int, int] = {}
 

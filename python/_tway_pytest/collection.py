@@ -72,7 +72,8 @@ class Collector:
             return
         from _tway_pytest.thinning import thin
 
-        total, dropped = len(items), set()
+        total = len(items)
+        dropped: set[int] = set()
         for (grid, strength), cases in tests.items():
             spare = thin(grid, cases, strength, self.options.seed)
             dropped.update(id(item) for case in spare for item in cases[case])

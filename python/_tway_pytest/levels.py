@@ -43,7 +43,7 @@ class Levels:
         marked = [at for at, each in enumerate(self.sets) if any(m.name in MASKING for m in each.marks)]
         return marked if len(marked) < len(self.sets) else []
 
-    def _parameter_set(self, level: Any) -> ParameterSet:
+    def _parameter_set(self, level: object) -> ParameterSet:
         if not isinstance(level, ParameterSet):
             is_spread = len(self.arguments) > 1 and isinstance(level, (tuple, list))
             level = ParameterSet(tuple(level) if is_spread else (level,), (), None)

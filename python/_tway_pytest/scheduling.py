@@ -44,7 +44,7 @@ def keep_together(config: pytest.Config, plots: Mapping[str, str]) -> None:
     """Replace the scheduler, before it is given the first collection. `plots` names the plot of each id."""
     session: Any = config.pluginmanager.getplugin("dsession")
     if replacement := _REPLACEMENTS.get(type(session.sched)):
-        scheduler = replacement(config, session.log)
+        scheduler: Any = replacement(config, session.log)
         scheduler.plots = plots
         for node in session.sched.nodes:
             scheduler.add_node(node)

@@ -23,11 +23,11 @@ from tway._search import Search
 
 # A test with more cases is covered from a sample of them, and one more case for each tuple.
 MOST_CANDIDATES = 4000
+# A suite may need a thousand covers before its first test runs, so their effort goes by the case.
+EFFORT_PER_CASE, MOST_EFFORT = 1e-5, 0.05
 # Marks under which a case may not show a fault.
 MASKING = frozenset({"skip", "skipif", "xfail"})
 
-# A suite may need hundreds of covers before its first test runs.
-_COVER_SEARCH = Search.checked({"effort": 0.1, "progress": False})
 _PLAIN, _XFAIL, _BROKEN = object(), object(), object()
 
 
@@ -108,7 +108,7 @@ def _cover(
     columns: Sequence[Rows], counts: Sequence[int], xfails: NDArray[np.bool_], strength: int, random: Random
 ) -> list[int]:
     """A shortest cover. A case that is expected to fail earns only the tuples that no other kind holds."""
-    order = np.random.RandomState(random.getrandbits(32)).permutation(len(xfails))
+    order = np.argsort(np.frombuffer(random.randbytes(4 * len(xfails)), "<u4"), kind="stable")
     order = order[np.argsort(xfails[order], kind="stable")]
     columns, xfails = [column[order] for column in columns], xfails[order]
     sets = list(combinations(range(len(counts)), strength))
@@ -131,7 +131,9 @@ def _cover(
     ones = Ones.from_pairs(np.concatenate(requirements), np.concatenate(holders), height, len(candidates))
     ones = ones.without_empty_rows()
     matrix = _core.Matrix(ones.starts, ones.columns, np.ones(ones.width))
-    cover = solve(partial(matrix.shortest_cover, [], "auto", 0), _COVER_SEARCH, has_costs=False)
+    effort = min(EFFORT_PER_CASE * len(order), MOST_EFFORT)
+    search = Search.checked({"effort": effort, "threads": 1, "progress": False})
+    cover = solve(partial(matrix.shortest_cover, [], "auto", 0), search, has_costs=False)
     return list(order[candidates[cover.columns]].tolist())
 
 
