@@ -48,6 +48,7 @@ def test_marks_and_fixtures_are_thinned_together(run_pytest, strength, size, nou
         ("", ["-o", "tway=2"], 9),
         ("", ["-o", "tway=2", "--tway=3"], 27),
         ("@pytest.mark.tway", ["--strict-markers"], 9),
+        ("pytestmark = pytest.mark.tway(2)", [], 9),
         ("@pytest.mark.tway(strength=3)", ["--tway=2"], 27),
         ("@pytest.mark.tway('all')", ["--tway=2"], 81),
         ("@pytest.mark.tway(2)", ["--tway=all"], 81),
@@ -150,6 +151,13 @@ def test_the_summary_names_the_failing_combination(run_pytest):
     )
     assert "d=2 and a=1: 9 of 9 fail; in no passing case" in run_pytest(source).text
     assert "tway:" not in run_pytest(None, "--tway-suspects=0").text
+
+
+@pytest.mark.skipif(pytest.version_tuple < (9,), reason="subtests came with pytest 9")
+def test_a_case_with_a_failing_subtest_fails_and_is_not_flaky(run_pytest):
+    body = "for x in (0, 1):\n        with subtests.test(): assert (x, a, b) != (1, 1, 2)"
+    result = run_pytest(stacked(body=body).replace("c, d)", "c, d, subtests)"))
+    assert "b=2 and a=1: 9 of 9 fail" in result.text
 
 
 @pytest.mark.parametrize("hash_seed", ["1", "random"])

@@ -1,6 +1,7 @@
 """The pytest plugin of tway.
 
 pytest loads it in every run, so it stands beside `tway`, and imports that only for a feature in use.
+Its own modules load late too, since pytest compiles them anew wherever it cannot cache bytecode.
 
 PYTEST_DONT_REWRITE
 """
@@ -11,7 +12,7 @@ import pytest
 
 from _tway_pytest import options
 from _tway_pytest.collection import Collector
-from _tway_pytest.summary import Reporter
+from _tway_pytest.outcomes import Reporter
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

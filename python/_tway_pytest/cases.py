@@ -9,18 +9,8 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-import pytest
-
 if TYPE_CHECKING:
     from _tway_pytest.decorated import Decoration
-    from _tway_pytest.options import Options
-
-
-class Deferred:
-    """The values of a `parametrize` mark that depend on pytest's options."""
-
-    def resolve(self, options: Options, test: pytest.Item) -> Decoration:
-        raise NotImplementedError
 
 
 class Grid:
@@ -36,12 +26,16 @@ class Grid:
     @cached_property
     def factors(self) -> dict[tuple[str, ...], tuple[int, ...]]:
         """The names of each factor, and its level in every case. Empty if a plugin made the cases uneven."""
-        if len(set(map(len, self._indices))) > 1:
+        if any(list(call.indices) != self._names for call in self.calls):
             return {}
         together: dict[tuple[int, ...], list[str]] = {}
         for name, column in zip(self._names, zip(*self._indices, strict=True), strict=True):
             together.setdefault(column, []).append(name)
         return {tuple(names): column for column, names in together.items()}
+
+    @property
+    def has_combinations(self) -> bool:
+        return len(self.factors) > (0 if self.decorations else 1)
 
     def plot(self, case: int) -> tuple[int, ...]:
         """The case's whole plot in each decoration that has hard factors."""

@@ -13,7 +13,7 @@ import pytest
 from _pytest.mark.structures import ParameterSet
 
 from _tway_pytest import pinned
-from _tway_pytest.cases import Deferred
+from _tway_pytest.collection import Deferred
 from _tway_pytest.levels import Levels, distinct
 from _tway_pytest.options import Options
 from _tway_pytest.rows import complete

@@ -45,8 +45,8 @@ class Levels:
 
     def _parameter_set(self, level: object) -> ParameterSet:
         if not isinstance(level, ParameterSet):
-            is_spread = len(self.arguments) > 1 and isinstance(level, (tuple, list))
-            level = ParameterSet(tuple(level) if is_spread else (level,), (), None)
+            values = level if len(self.arguments) > 1 and isinstance(level, (tuple, list)) else [level]
+            level = ParameterSet(tuple(values), (), None)
         if len(level.values) != len(self.arguments):
             raise ModelError(
                 f"each level of factor {self.name!r} needs one value for each name, "
