@@ -49,7 +49,7 @@ def pytest_collectreport(report):
 
 
 def pytest_unconfigure():
-    Path(os.environ["FACTS_FILE"]).write_text(json.dumps(FACTS))
+    Path(os.environ["FACTS_FILE"]).write_text(json.dumps({**FACTS, "cpu": time.process_time()}))
 
 
 def pairs(items):
@@ -104,10 +104,10 @@ def decorated():
         test = f"def test_{number}({', '.join(factors)}): pass\n"
         sources[0] += f"@tway.parametrize({factors})\n{test}"
         sources[1] += f"@pytest.mark.parametrize({list(factors)}, {rows})\n{test}"
-    line("kind", "cases", "seconds")
+    line("kind", "cases", "seconds", "CPU seconds")
     for kind, source in zip(("tway.parametrize", "lists"), sources, strict=True):
         facts = run("--co", source=source)
-        line(kind, facts["cases"], facts["seconds"])
+        line(kind, facts["cases"], facts["seconds"], facts["cpu"])
 
 
 def thinning():

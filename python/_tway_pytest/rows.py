@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 
 import numpy as np
 
@@ -11,6 +12,9 @@ from tway._errors import ModelError
 from tway._plots import Plan
 from tway._problem import BLANK, Constraint, Problem, Rows, forbidding
 from tway._search import SearchKeywords
+
+# Every collection searches anew. On 8 factors, the full effort saves under 1% of the rows.
+EFFORT = 0.1
 
 
 def complete(
@@ -61,7 +65,20 @@ def _is_complete(problem: Problem, rows: Rows, strength: int) -> bool:
 
 
 def _search(problem: Problem, include: Rows, strength: int, hard: list[int], seed: int) -> Rows:
-    search: SearchKeywords = {"seed": seed, "progress": False}
+    if problem.constraints or len(include):
+        return _run(problem, include, strength, hard, seed)
+    return _of_shape(tuple(problem.counts), strength, tuple(hard), seed)
+
+
+@cache
+def _of_shape(counts: tuple[int, ...], strength: int, hard: tuple[int, ...], seed: int) -> Rows:
+    nothing = np.empty((0, len(counts)), np.int64)
+    return _run(Problem(counts, [], "{}={}".format), nothing, strength, list(hard), seed)
+
+
+def _run(problem: Problem, include: Rows, strength: int, hard: list[int], seed: int) -> Rows:
+    # One thread, since under pytest-xdist every worker searches at once.
+    search: SearchKeywords = {"seed": seed, "effort": EFFORT, "threads": 1, "progress": False}
     if hard and strength < len(problem.counts):
         return problem.split(strength, [], include, Plan(hard), search)[0]
     return problem.cover(strength, [], include, None, search)[0]

@@ -95,7 +95,7 @@ def _choose(rows: Rows, xfails: NDArray[np.bool_], strength: int, random: Random
 
 @cache
 def _array(counts: tuple[int, ...], strength: int) -> Rows:
-    return tway.covering_array(counts, strength, progress=False)
+    return tway.covering_array(counts, strength, threads=1, progress=False)
 
 
 def rotated(rows: Rows, counts: Sequence[int], random: Random) -> Rows:
