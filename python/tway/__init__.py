@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from tway._model import Model
     from tway._orthogonal import balance, format_array, list_arrays, named_array, orthogonal_array
     from tway._orthogonality import Balance, Orthogonality
+    from tway._parametrize import parametrize
     from tway._results import Results
     from tway._suites.minimize import minimize_suite
     from tway._suites.reduction import Reduction
@@ -50,6 +51,7 @@ __all__ = [
     "minimize_suite",
     "named_array",
     "orthogonal_array",
+    "parametrize",
     "shortest_cover",
     "split_plot",
     "suspects",
@@ -70,6 +72,7 @@ _NAMES = {
     "_model": ["Model"],
     "_orthogonal": ["balance", "format_array", "list_arrays", "named_array", "orthogonal_array"],
     "_orthogonality": ["Balance", "Orthogonality"],
+    "_parametrize": ["parametrize"],
     "_results": ["Results"],
     "_suites.minimize": ["minimize_suite"],
     "_suites.reduction": ["Reduction"],
