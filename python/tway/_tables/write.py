@@ -29,7 +29,7 @@ def encoder_for(path: Path) -> Callable[[Factors, Rows], bytes]:
     return _ENCODERS[path.suffix.lower()]
 
 
-def write_rows(path: Path, factors: Factors, rows: Rows, whole_plot: Rows) -> None:
+def write_rows(path: Path, factors: Factors, rows: Rows, whole_plot: Rows | None = None) -> None:
     encoder = encoder_for(path)
     write_atomically(
         path, to_xlsx(factors, rows, whole_plot) if encoder is to_xlsx else encoder(factors, rows)
