@@ -231,3 +231,17 @@ def test_another_file_is_never_overwritten(run_pytest, pytester):
     other = "@tway.parametrize({'os': [1]}, suite='rows.tsv')\ndef test_other(os): pass"
     result = run_pytest(decorated("F, suite='rows.tsv'", before=other), "--tway-update")
     assert "also the suite file of test_it.py::test_other" in result.text
+
+
+@pytest.mark.parametrize("flags", [[], ["--tway=all"], ["--tway-seed=3"]])
+def test_negative_and_absent_levels_keep_their_meaning(run_pytest, flags):
+    model = "tway.Model(F, negative={'os': 'bsd', 'db': 'lite'}, only_if={'n': {'tls': True}})"
+    body = "assert (os, db) != ('bsd', 'lite') and (n is tway.ABSENT) != tls"
+    result = run_pytest(decorated(model, body=body), *flags)
+    result.assert_outcomes(passed=24 if "--tway=all" in flags else len(result.cases))
+    assert {case["n"] for case in result.cases} == {1, 2, "ABSENT"}
+
+
+def test_a_files_own_demands_are_never_dropped(save):
+    with pytest.raises(tway.ModelError, match=r"Pass model\.covering_array"):
+        tway.parametrize(tway.Model.read(save("m.pict", "A: 1, 2\nB: 1, 2\n{ A, B }")))

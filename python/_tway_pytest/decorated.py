@@ -21,7 +21,7 @@ from _tway_pytest.sharing import share
 from _tway_pytest.thinning import rotated
 from tway import Design, Model, ModelError
 from tway._display import counted
-from tway._problem import Rows
+from tway._problem import Problem, Rows
 
 # The tests of each run that have claimed a suite file.
 _OWNERS = pytest.StashKey[dict[Path, tuple["Request", str]]]()
@@ -87,8 +87,11 @@ class Request(Deferred):
 
     def _decoration(self, options: Options, path: Path | None, test: pytest.Item) -> Decoration:
         nothing = np.empty((0, len(self.levels)), np.int64)
+        problem = self.model._problem
         if options.runs_all:
-            return self._of(complete(self.model._problem, nothing, len(self.levels), [], [], 0))
+            # Rows with an absent factor hold no tuple of all factors, but are combinations too.
+            every = Problem(problem.counts, problem.constraints, problem._name_level, problem.negative)
+            return self._of(complete(every, nothing, len(self.levels), [], [], 0))
         if self.design is not None:
             rows = self.design.array
             plots = self.design.whole_plot.tolist() if self.design.hard else None
@@ -96,8 +99,8 @@ class Request(Deferred):
         if path is not None:
             return self._pinned(path, options.update, test)
         rows = self._complete(nothing, (self.seed + options.seed) % 2**64)
-        if (self.seed or options.seed) and not self.model._problem.constraints and not self._masking:
-            rows = rotated(rows, self.model._problem.counts, Random(f"{self.seed} {options.seed}"))
+        if (self.seed or options.seed) and not (problem.constraints or problem.negative or self._masking):
+            rows = rotated(rows, problem.counts, Random(f"{self.seed} {options.seed}"))
         return self._of(rows)
 
     def _pinned(self, path: Path, update: bool, test: pytest.Item) -> Decoration:

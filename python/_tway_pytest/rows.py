@@ -53,7 +53,7 @@ def _stages(problem: Problem, masking: Sequence[tuple[int, int]]) -> Iterator[tu
     for allowed in (None, *masking):
         if bans := [Constraint(forbidding([(f, [at])]), "") for f, at in masking if (f, at) != allowed]:
             with suppress(ModelError):  # Every valid row has a banned level.
-                yield Problem(problem.counts, [*problem.constraints, *bans], problem._name_level), True
+                yield problem.with_constraints(bans), True
     yield problem, False
 
 
@@ -65,7 +65,7 @@ def _is_complete(problem: Problem, rows: Rows, strength: int) -> bool:
 
 
 def _search(problem: Problem, include: Rows, strength: int, hard: list[int], seed: int) -> Rows:
-    if problem.constraints or len(include):
+    if problem.constraints or problem.negative or len(include):
         return _run(problem, include, strength, hard, seed)
     return _of_shape(tuple(problem.counts), strength, tuple(hard), seed)
 

@@ -59,7 +59,12 @@ def parametrize(
         raise TypeError("forbid and constraints go with a dict of levels. Give them to the Model instead.")
     else:
         model = model.model if isinstance(model, Design) else model
-        factors = model.factors
+        factors = {factor.name: list(factor.levels) for factor in model._factors}
+        own = model._demands
+        if design is None and (own.groups or own.sub_models or own.orders or own.results or own.rows):
+            raise ModelError(
+                "the model's file asks for more than one strength does. Pass model.covering_array()."
+            )
     if design is not None:
         _check_design(design, strength=strength is not None, hard=hard, suite=suite, seed=seed)
     levels = [Levels(name, given) for name, given in factors.items()]
@@ -70,7 +75,7 @@ def parametrize(
         model,
         levels,
         design,
-        model._problem.checked_strength(min(2, len(levels)) if strength is None else strength),
+        model._problem.checked_strength(model.strength if strength is None else strength),
         checked_hard(hard if design is None else design.hard, _position_in(model)),
         _indirect(indirect, arguments),
         None if suite is None else _suite_path(suite),

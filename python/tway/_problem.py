@@ -75,6 +75,11 @@ class Problem:
     def __reduce__(self) -> tuple[object, ...]:
         return Problem, (self.counts, self.constraints, self._name_level, self.negative, self.absent)
 
+    def with_constraints(self, further: Sequence[Constraint]) -> Problem:
+        return Problem(
+            self.counts, [*self.constraints, *further], self._name_level, self.negative, self.absent
+        )
+
     def warn_of_impossible_levels(self) -> None:
         if levels := self.impossible_levels():
             warn(f"the constraints allow no row with {listing(levels, most=100)}")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 import sys
 import warnings
 from collections.abc import Sequence
@@ -28,6 +29,9 @@ _PURPOSES = {
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if "numpy" not in sys.modules:
+        # Starting a thread for each core is a good part of numpy's import, and nothing here uses them.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("always", UserWarning)

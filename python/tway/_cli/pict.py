@@ -19,7 +19,7 @@ from tway._factors import Factor
 from tway._files import read_text
 from tway._model import Model
 from tway._model_files import parts_of
-from tway._problem import BLANK, Constraint, Problem, Rows, forbidding
+from tway._problem import BLANK, Constraint, Rows, forbidding
 
 GENERATION_FAILED, BAD_OPTION, BAD_MODEL, BAD_CONSTRAINTS, BAD_SEEDS = range(2, 7)
 _LABELS = {GENERATION_FAILED: "Generation Error", BAD_SEEDS: "Seeding Error"}
@@ -91,7 +91,7 @@ def _read(path: Path, flags: Flags) -> tuple[Model, int]:
         if cells := model._problem.negative:
             ordinary = [forbidding([(factor, [level])]) for factor, level in cells]
             rule = Constraint(("all", ordinary), "some row has no negative value")
-            Problem(model._problem.counts, [*constraints, rule], factors.name_level)
+            model._problem.with_constraints([rule])
     if not flags.statistics and (levels := model._problem.impossible_levels()):
         tell(f"Constraints Warning: no row can hold {listing(levels, most=100)}")
     return model, strength
