@@ -231,3 +231,16 @@ def test_another_file_is_never_overwritten(run_pytest, pytester):
     other = "@tway.parametrize({'os': [1]}, suite='rows.tsv')\ndef test_other(os): pass"
     result = run_pytest(decorated("F, suite='rows.tsv'", before=other), "--tway-update")
     assert "also the suite file of test_it.py::test_other" in result.text
+
+
+@pytest.mark.parametrize("flags", [[], ["--tway=all"], ["--tway-seed=1"]])
+def test_an_absent_factor_reaches_the_test_as_absent(run_pytest, flags):
+    model = 'tway.Model({"login": ["guest", "user"], "role": [1, 2]}, only_if={"role": {"login": "user"}})'
+    body = 'assert (role is tway.ABSENT) == (login == "guest")'
+    run_pytest(decorated(model, "login, role", body), *flags).assert_outcomes(passed=3)
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_negative_levels_never_meet(run_pytest, seed):
+    model = 'tway.Model({"a": [0, 1], "b": [0, 1]}, negative={"a": [0], "b": [0]})'
+    run_pytest(decorated(model, "a, b", "assert a or b"), f"--tway-seed={seed}").assert_outcomes(passed=3)

@@ -88,7 +88,9 @@ class Request(Deferred):
     def _decoration(self, options: Options, path: Path | None, test: pytest.Item) -> Decoration:
         nothing = np.empty((0, len(self.levels)), np.int64)
         if options.runs_all:
-            return self._of(complete(self.model._problem, nothing, len(self.levels), [], [], 0))
+            # Here an absent level counts like any other, so that every valid row is a tuple.
+            every = self.model._problem.varied(self.model._problem.constraints, ())
+            return self._of(complete(every, nothing, len(self.levels), [], [], 0))
         if self.design is not None:
             rows = self.design.array
             plots = self.design.whole_plot.tolist() if self.design.hard else None
@@ -96,7 +98,7 @@ class Request(Deferred):
         if path is not None:
             return self._pinned(path, options.update, test)
         rows = self._complete(nothing, (self.seed + options.seed) % 2**64)
-        if (self.seed or options.seed) and not self.model._problem.constraints and not self._masking:
+        if (self.seed or options.seed) and self.model._problem.is_plain and not self._masking:
             rows = rotated(rows, self.model._problem.counts, Random(f"{self.seed} {options.seed}"))
         return self._of(rows)
 
@@ -128,7 +130,12 @@ class Request(Deferred):
     @property
     def _content(self) -> object:
         formulas = [constraint.formula for constraint in self.model._problem.constraints]
-        return [(f.name, f.labels) for f in self.levels], self.strength, self._masking, repr(formulas)
+        return (
+            [(f.name, f.labels) for f in self.levels],
+            self.strength,
+            self._masking,
+            repr((formulas, self.model._problem.negative)),
+        )
 
     @property
     def _masking(self) -> list[tuple[int, int]]:

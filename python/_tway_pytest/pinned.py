@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from _tway_pytest.levels import Levels
-from _tway_pytest.rows import admits
 from tway._display import counted
 from tway._errors import ModelError, listing
 from tway._factors import Factor, Factors
@@ -51,7 +50,7 @@ def read(path: Path, levels: Sequence[Levels], problem: Problem) -> Pinned:
                 rows[row, column] = cells.level(cell)
             except ModelError:
                 fits[row] = False
-    kept = [at for at in np.flatnonzero(fits).tolist() if admits(problem, rows[at])]
+    kept = np.flatnonzero(fits & problem.are_valid(rows)).tolist()
     lost = len(ids) - len(kept)
     changes = [f"the model no longer allows {counted(lost, 'row')}"] if lost else []
     if table:

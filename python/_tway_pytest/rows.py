@@ -32,40 +32,30 @@ def complete(
     """
     rows = given
     for stage, banned in _stages(problem, masking):
-        inside = np.array([admits(stage, row) for row in rows] if banned else [True] * len(rows), np.bool_)
+        inside = stage.are_valid(rows) if banned else np.ones(len(rows), np.bool_)
         if not _is_complete(stage, rows[inside], strength):
             rows = np.concatenate([_search(stage, rows[inside], strength, hard, seed), rows[~inside]])
     return _given_first(rows, given)
-
-
-def admits(problem: Problem, row: Rows) -> bool:
-    """Whether the row obeys the constraints, or can once its open cells are filled."""
-    if BLANK not in row:
-        return not problem.core.coverage(row[np.newaxis], 1)[2]
-    try:
-        problem.cover(1, [], row[np.newaxis], None, {"effort": 0, "progress": False})
-    except ModelError:
-        return False
-    return True
 
 
 def _stages(problem: Problem, masking: Sequence[tuple[int, int]]) -> Iterator[tuple[Problem, bool]]:
     for allowed in (None, *masking):
         if bans := [Constraint(forbidding([(f, [at])]), "") for f, at in masking if (f, at) != allowed]:
             with suppress(ModelError):  # Every valid row has a banned level.
-                yield Problem(problem.counts, [*problem.constraints, *bans], problem._name_level), True
+                yield problem.varied([*problem.constraints, *bans], problem.absent), True
     yield problem, False
 
 
 def _is_complete(problem: Problem, rows: Rows, strength: int) -> bool:
     if not len(rows) or BLANK in rows:
         return False
-    total, gains, _ = problem.core.coverage(rows, strength)
-    return sum(gains) == total
+    # Beside absent factors, a level may be in no tuple at all.
+    counts = (problem.core.coverage(rows, each) for each in {strength, 1 if problem.absent else strength})
+    return all(sum(gains) == total for total, gains, _ in counts)
 
 
 def _search(problem: Problem, include: Rows, strength: int, hard: list[int], seed: int) -> Rows:
-    if problem.constraints or len(include):
+    if not problem.is_plain or len(include):
         return _run(problem, include, strength, hard, seed)
     return _of_shape(tuple(problem.counts), strength, tuple(hard), seed)
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from tway import _core
 from tway._checks import integer, ordered
+from tway._demands import Demands
 from tway._design import Design
 from tway._errors import ModelError
 from tway._factors import Factor
@@ -59,7 +60,12 @@ def parametrize(
         raise TypeError("forbid and constraints go with a dict of levels. Give them to the Model instead.")
     else:
         model = model.model if isinstance(model, Design) else model
-        factors = model.factors
+        factors = {factor.name: list(factor.levels) for factor in model._factors}
+        if design is None and model._demands._replace(strength=None, weights=()) != Demands():
+            raise ModelError(
+                "this model's file asks for more than one strength, or for given rows, which only a design "
+                "keeps. Pass model.covering_array() or model.split_plot(hard) instead of the model."
+            )
     if design is not None:
         _check_design(design, strength=strength is not None, hard=hard, suite=suite, seed=seed)
     levels = [Levels(name, given) for name, given in factors.items()]
@@ -70,7 +76,7 @@ def parametrize(
         model,
         levels,
         design,
-        model._problem.checked_strength(min(2, len(levels)) if strength is None else strength),
+        model._problem.checked_strength(model.strength if strength is None else strength),
         checked_hard(hard if design is None else design.hard, _position_in(model)),
         _indirect(indirect, arguments),
         None if suite is None else _suite_path(suite),
