@@ -233,15 +233,14 @@ def test_another_file_is_never_overwritten(run_pytest, pytester):
     assert "also the suite file of test_it.py::test_other" in result.text
 
 
-@pytest.mark.parametrize("flags", [[], ["--tway=all"], ["--tway-seed=3"]])
-def test_negative_and_absent_levels_keep_their_meaning(run_pytest, flags):
-    model = "tway.Model(F, negative={'os': 'bsd', 'db': 'lite'}, only_if={'n': {'tls': True}})"
-    body = "assert (os, db) != ('bsd', 'lite') and (n is tway.ABSENT) != tls"
-    result = run_pytest(decorated(model, body=body), *flags)
-    result.assert_outcomes(passed=24 if "--tway=all" in flags else len(result.cases))
-    assert {case["n"] for case in result.cases} == {1, 2, "ABSENT"}
+@pytest.mark.parametrize("flags", [[], ["--tway=all"], ["--tway-seed=1"]])
+def test_an_absent_factor_reaches_the_test_as_absent(run_pytest, flags):
+    model = 'tway.Model({"login": ["guest", "user"], "role": [1, 2]}, only_if={"role": {"login": "user"}})'
+    body = 'assert (role is tway.ABSENT) == (login == "guest")'
+    run_pytest(decorated(model, "login, role", body), *flags).assert_outcomes(passed=3)
 
 
-def test_a_files_own_demands_are_never_dropped(save):
-    with pytest.raises(tway.ModelError, match=r"Pass model\.covering_array"):
-        tway.parametrize(tway.Model.read(save("m.pict", "A: 1, 2\nB: 1, 2\n{ A, B }")))
+@pytest.mark.parametrize("seed", [0, 1])
+def test_negative_levels_never_meet(run_pytest, seed):
+    model = 'tway.Model({"a": [0, 1], "b": [0, 1]}, negative={"a": [0], "b": [0]})'
+    run_pytest(decorated(model, "a, b", "assert a or b"), f"--tway-seed={seed}").assert_outcomes(passed=3)

@@ -1,4 +1,7 @@
-"""The fewest tests worth running: constrained covering arrays, split plots and orthogonal arrays."""
+"""The fewest tests worth running: constrained covering arrays, split plots and orthogonal arrays.
+
+PYTEST_DONT_REWRITE, which pytest would otherwise do to every package that ships a plugin.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from tway import _core
 from tway._checks import integer, ordered
+from tway._demands import Demands
 from tway._design import Design
 from tway._errors import ModelError
 from tway._factors import Factor
@@ -60,10 +61,10 @@ def parametrize(
     else:
         model = model.model if isinstance(model, Design) else model
         factors = {factor.name: list(factor.levels) for factor in model._factors}
-        own = model._demands
-        if design is None and (own.groups or own.sub_models or own.orders or own.results or own.rows):
+        if design is None and model._demands._replace(strength=None, weights=()) != Demands():
             raise ModelError(
-                "the model's file asks for more than one strength does. Pass model.covering_array()."
+                "this model's file asks for more than one strength, or for given rows, which only a design "
+                "keeps. Pass model.covering_array() or model.split_plot(hard) instead of the model."
             )
     if design is not None:
         _check_design(design, strength=strength is not None, hard=hard, suite=suite, seed=seed)

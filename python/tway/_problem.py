@@ -75,10 +75,13 @@ class Problem:
     def __reduce__(self) -> tuple[object, ...]:
         return Problem, (self.counts, self.constraints, self._name_level, self.negative, self.absent)
 
-    def with_constraints(self, further: Sequence[Constraint]) -> Problem:
-        return Problem(
-            self.counts, [*self.constraints, *further], self._name_level, self.negative, self.absent
-        )
+    @property
+    def is_plain(self) -> bool:
+        """Whether only the level counts matter."""
+        return not (self.constraints or self.negative or self.absent)
+
+    def varied(self, constraints: Sequence[Constraint], absent: Sequence[tuple[int, int]]) -> Problem:
+        return Problem(self.counts, constraints, self._name_level, self.negative, absent)
 
     def warn_of_impossible_levels(self) -> None:
         if levels := self.impossible_levels():
