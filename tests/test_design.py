@@ -60,13 +60,17 @@ def test_a_pickle_keeps_levels_and_function_constraints():
     assert list(copy.model.covering_array(include=copy)) == list(design)
 
 
+ROLE_ROWS = [{"a": 0, "b": tway.ABSENT}, {"a": 1, "b": 0}, {"a": 1, "b": 1}]
+
+
 def test_a_pickle_from_the_first_release_opens():
-    design, split, orthogonal = pickle.loads(
+    design, split, orthogonal, roles = pickle.loads(
         (Path(__file__).parent / "data" / "design-0.1.0.pickle").read_bytes()
     )
     assert list(design) == [{"a": 1, "b": None}, {"a": 2, "b": "x"}, {"a": 3, "b": None}]
     assert design.is_minimal
     assert not design.free.any()
+    assert sorted(map(str, roles.covering_array())) == sorted(map(str, ROLE_ROWS))
     assert (split.hard, split.whole_plot.tolist(), split.is_minimal) == (["a"], [0, 0, 1, 1], True)
     assert (len(orthogonal), orthogonal.orthogonal.is_balanced, orthogonal.is_minimal) == (4, True, True)
     assert design.model.coverage([{"a": 1, "b": "x"}, {"a": 2, "b": None}, {"a": 3, "b": "x"}]).covered == 0

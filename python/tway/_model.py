@@ -303,9 +303,9 @@ class Model:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         _pickles.check_version(state)
-        roles = state.get("roles", {})
+        roles = state["roles"]
         factors = Factors(
             Factor(name, levels, *roles.get(name, ())) for name, levels in state["factors"].items()
         )
         constraints = [Constraint(*constraint) for constraint in state["constraints"]]
-        self._build(factors, constraints, Demands(**state.get("demands", {})))
+        self._build(factors, constraints, Demands(**state["demands"]))

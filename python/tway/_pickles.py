@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-VERSION = 2
+VERSION = 1
 
 
 def check_version(state: Mapping[str, object]) -> None:
-    if state["version"] not in range(1, VERSION + 1):
+    if state["version"] != VERSION:
         raise ValueError("this pickle was written by a later release of tway. Upgrade to open it.")

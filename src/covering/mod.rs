@@ -106,8 +106,11 @@ pub fn lower_bound(model: &Model, strength: usize, monitor: &Monitor) -> Result<
 pub(crate) fn usual_work(model: &Model, requirement: &Requirement) -> u64 {
     let tuples = requirement.combinations(model);
     let size = tuples.max((model.factor_count() as f64).powi(6) / 1000.0);
+    // Under constraints, algebra seldom helps with many levels, and many rows take long to settle.
+    let rows = if model.has_constraints() { size::expected_total(model, requirement) } else { 0.0 };
     match requirement.highest_strength() {
-        ..=2 => (8e3 * size).clamp(8e6, 1.6e8).max((500.0 * tuples).min(2e9)) as u64,
-        _ => (5e4 * size).clamp(if model.has_constraints() { 2e8 } else { 5e7 }, 1.5e9) as u64,
+        ..=2 => (8e3 * size.max(rows * rows / 4.0)).clamp(8e6, 1.6e8).max((500.0 * tuples).min(2e9)) as u64,
+        _ if model.has_constraints() => (5e4 * size).clamp(2e8, 1.1e9) as u64,
+        _ => (5e4 * size).clamp(5e7, 1.5e9) as u64,
     }
 }

@@ -23,6 +23,7 @@ const CHEAP_TUPLES: f64 = 3e6;
 const AFFORDABLE_TUPLES: f64 = 3e8;
 /// Up to here a constrained search is restarted.
 const TINY_TUPLES: f64 = 1500.0;
+const TINY_ROWS: usize = 120;
 /// The share of the budget after which the core's first result is tried on the whole model.
 const FIRST_TRIAL: f64 = 0.1;
 /// Cliques are sought once the search has run for this long, with as much work again.
@@ -68,7 +69,10 @@ impl<'p, 'a, 'm> Pipeline<'p, 'a, 'm> {
         if let Some(rows) = self.search_constructions(&site, shrinker.best().len()) {
             return self.shrink(rows, 0).into();
         }
-        if self.job.model.has_constraints() && self.tuples() <= TINY_TUPLES {
+        if self.job.model.has_constraints()
+            && self.tuples() <= TINY_TUPLES
+            && shrinker.best().len() <= TINY_ROWS
+        {
             self.run(&mut shrinker, 0, 0.25);
             return self.restart(site, base, shrinker.best().clone()).into();
         }
