@@ -82,3 +82,17 @@ def test_roles_survive_pickles_and_files(tmp_path):
 def test_mistakes_are_named(keywords, message):
     with pytest.raises(ModelError, match=message):
         Model(LOGIN, **keywords).orthogonal_array()
+
+
+def test_a_strength_with_no_feasible_tuple_is_fully_covered():
+    model = tway.Model(dict.fromkeys("abc", (0, 1)), only_if={"b": {"a": 1}, "c": {"a": 0}})
+    report = model.covering_array(3).coverage()
+    assert (report.total, report.fraction, set(report.curve)) == (0, 1, {1})
+    assert "100%" in repr(report)
+    assert "direct" in str(model.compare(["a"], 2, reset_cost=2))
+
+
+def test_the_summary_counts_levels_that_are_in_no_tuple():
+    model = tway.Model({"a": [0, 1, 2], "b": [0, 1]}, only_if={"b": {"a": 1}})
+    assert model.covering_array().summary().endswith("2 of 2 pairs and every level; minimal")
+    assert "2 of 2 pairs but lack 2 levels" in model.covering_array(max_rows=2).summary()

@@ -79,3 +79,8 @@ def test_the_command_reads_outcomes_as_people_write_them(save, capsys, heading, 
 def test_a_bare_truth_value_under_result_is_ambiguous(save, capsys):
     assert main(["suspects", str(save("m.pict", "a: x, y")), str(save("r.csv", "a,result\nx,1\n"))]) == 2
     assert "row 2" in capsys.readouterr().err
+
+
+def test_no_factor_is_blamed_when_everything_fails():
+    rows = np.random.default_rng(0).integers(3, size=(300, 15))
+    assert tway.suspects(rows, np.ones(300, bool), "3^15")[1].max() < 0.15

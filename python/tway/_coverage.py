@@ -39,13 +39,14 @@ class Coverage(Generic[Tuples]):
         self.strength = problem.checked_strength(strength)
         self.total, gains, invalid = problem.core.coverage(rows, self.strength)
         self.covered = sum(gains)
-        self.curve: NDArray[np.float64] = np.cumsum(gains, dtype=np.float64) / float(self.total)
+        held = np.cumsum(gains, dtype=np.float64)
+        self.curve: NDArray[np.float64] = held / float(self.total) if self.total else np.ones_like(held)
         self.invalid_rows: NDArray[np.int64] = np.array(invalid, dtype=np.int64)
 
     @property
     def fraction(self) -> float:
-        """`covered` out of `total`."""
-        return self.covered / self.total
+        """`covered` out of `total`, or 1 where no tuple is feasible."""
+        return self.covered / self.total if self.total else 1.0
 
     def missing(self, limit: int | None = None) -> Tuples:
         """List the feasible tuples that no row holds, one to a row, up to `limit`.

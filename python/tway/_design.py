@@ -126,7 +126,16 @@ class Design:
     def is_minimal(self) -> bool:
         """Whether the design is complete, and proved to have the fewest rows and whole plots possible."""
         is_complete = self._balanced is not None or self._quality.covered == self._quality.total
-        return is_complete and len(self) == self.lower_bound and self.resets == self.resets_lower_bound
+        is_smallest = len(self) == self.lower_bound and self.resets == self.resets_lower_bound
+        return is_complete and is_smallest and not self._lacking_levels
+
+    @property
+    def _lacking_levels(self) -> int | None:
+        """Beside absent factors a level may be in no tuple, so it is required alone. None elsewhere."""
+        if not self._model._problem.absent or self._strength == 1:
+            return None
+        levels = self.coverage(1)
+        return levels.total - levels.covered
 
     @property
     def free(self) -> NDArray[np.bool_]:
@@ -211,9 +220,14 @@ class Design:
             least += _display.counted(self.resets_lower_bound, "whole plot") + each
         verdict = "minimal" if self.is_minimal else f"a complete design needs at least {least}"
         verdict += f" with the {_display.counted(included, 'included row')}" if included else ""
+        held, ending = f"{covered:,} of {_display.counted(total, noun)}", "s" * (len(self) == 1)
+        if (lacking := self._lacking_levels) is not None:
+            held += (
+                f" but lack{ending} {_display.counted(lacking, 'level')}" if lacking else " and every level"
+            )
         return (
             f"{size} instead of {_display.combinations(self._model._present_counts)} "
-            f"cover{'s' if len(self) == 1 else ''} {covered:,} of {_display.counted(total, noun)}; {verdict}"
+            f"cover{ending} {held}; {verdict}"
         )
 
     def _summary_of_balanced(self, notation: str) -> str:

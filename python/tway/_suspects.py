@@ -176,6 +176,8 @@ class Suspects(Sequence[dict[str, Any]]):
 
         if not self._ranking.failed.any():
             yield "no row failed"
+        elif not (self._ranking.ran & ~self._ranking.failed).any():
+            yield "no row passed, so nothing is cleared; the cause may lie outside the model"
         if self.hard_cleared:
             yield "the hard factors alone are cleared: each whole plot with a failure also has a passing row"
         if len(self.flaky_rows):

@@ -54,7 +54,8 @@ fn exact(members: &[Vec<usize>], rows: usize, chances: &[f64]) -> Vec<f64> {
     masks.iter().map(|mask| reach[all ^ mask] / reach[all].max(f64::MIN_POSITIVE)).collect()
 }
 
-/// Importance sampling of explanations: for the first row that lacks a cause, draw its first set that has one.
+/// Draws explanations: for the first row that lacks a cause, its first set that has one. Different ones
+/// exclude each other, so each that is found counts once, with its exact chance.
 struct Sampler<'a> {
     /// The rows of each set.
     members: Vec<Vec<usize>>,
@@ -70,9 +71,10 @@ impl Sampler<'_> {
         while samples.is_empty()
             || (samples.len() < MAX_SAMPLES && self.work < SAMPLING_WORK && !monitor.is_cancelled())
         {
-            samples.push(self.draw([1000.0, 30.0, 5.0][samples.len() % 3], &mut rng));
+            samples.push(self.draw([1000.0, 30.0, 5.0][samples.len() % 3], samples.len() % 2 == 1, &mut rng));
         }
-        samples.sort_by(|a, b| b.1.total_cmp(&a.1));
+        samples.sort_by(|a, b| b.1.total_cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
+        samples.dedup_by(|a, b| a.0 == b.0);
         let (most, mut shares, mut total) = (samples[0].1, vec![0.0; self.members.len()], 0.0);
         self.work = 0;
         for (causes, log_weight) in samples {
@@ -88,9 +90,9 @@ impl Sampler<'_> {
         shares.into_iter().zip(self.chances).map(lift).collect()
     }
 
-    /// Sets that explain every row, and the logarithm of their weight. Each further row that a set explains
-    /// makes it `greed` times likelier to be drawn.
-    fn draw(&mut self, greed: f64, rng: &mut Pcg64Mcg) -> (Vec<usize>, f64) {
+    /// Sets that explain every row, and the logarithm of their chance. Each further row that a set explains
+    /// makes it `greed` times likelier to be drawn, though not the first set of a draw that `explores`.
+    fn draw(&mut self, greed: f64, explores: bool, rng: &mut Pcg64Mcg) -> (Vec<usize>, f64) {
         let (mut is_open, mut is_off) = (vec![true; self.holders.len()], vec![false; self.members.len()]);
         let (mut causes, mut log_weight) = (Vec::new(), 0.0);
         self.work += is_open.len() + is_off.len() / 16;
@@ -100,6 +102,7 @@ impl Sampler<'_> {
                 .iter()
                 .map(|&set| self.members[set].iter().filter(|&&row| is_open[row]).count() as i32)
                 .collect_vec();
+            let greed = if explores && causes.is_empty() { 1.0 } else { greed };
             let Some(&most) = gains.iter().max() else { return (causes, f64::MIN) };
             let odds = sets
                 .iter()
@@ -120,7 +123,7 @@ impl Sampler<'_> {
                 is_off[earlier] = true;
                 log_weight += (1.0 - self.chances[earlier]).ln();
             }
-            log_weight += (self.chances[sets[at]] * total / odds[at].max(f64::MIN_POSITIVE)).ln();
+            log_weight += self.chances[sets[at]].ln();
             self.members[sets[at]].iter().for_each(|&row| is_open[row] = false);
             causes.push(sets[at]);
         }
