@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Generator
 from typing import TYPE_CHECKING, Any
 
@@ -14,11 +15,12 @@ if TYPE_CHECKING:
     from _tway_pytest.decorated import Decoration
 
 
-class Deferred:
+class Deferred(ABC):
     """The values of a `parametrize` mark that depend on pytest's options."""
 
+    @abstractmethod
     def resolve(self, options: Options, test: pytest.Item) -> Decoration:
-        raise NotImplementedError
+        """Fix the cases for this test, before pytest reads them."""
 
 
 class Collector:

@@ -17,6 +17,8 @@ _Covering: TypeAlias = tuple[_Rows, NDArray[np.bool_], int, int, int]
 _Groups: TypeAlias = Sequence[tuple[Sequence[int], int]]
 # Called about every 50 ms with the share of the work done and the fewest rows so far (0 at first).
 _Progress: TypeAlias = Callable[[float, int], None]
+# The seed, effort, time limit, threads and progress callback.
+_Search: TypeAlias = tuple[int, float | None, float | None, int | None, _Progress | None]
 
 __all__ = [
     "MAX_FACTORS",
@@ -69,11 +71,7 @@ class Model:
         groups: _Groups,
         include: _Rows,
         max_rows: int | None,
-        seed: int,
-        effort: float | None,
-        time_limit: float | None,
-        threads: int | None,
-        progress: _Progress | None,
+        search: _Search,
     ) -> _Covering:
         """Rows, free cells, a lower bound for complete designs, tuples covered, feasible tuples."""
 
@@ -86,11 +84,7 @@ class Model:
         method: str,
         reset_cost: float | None,
         rows_per_plot: int | None,
-        seed: int,
-        effort: float | None,
-        time_limit: float | None,
-        threads: int | None,
-        progress: _Progress | None,
+        search: _Search,
     ) -> tuple[_Covering, NDArray[np.int64], int]:
         """As `covering_array`, then each row's whole plot, and a lower bound on the whole plots."""
 
@@ -125,11 +119,7 @@ class Matrix:
         keep: Sequence[int],
         method: str,
         spare_rows: int,
-        seed: int,
-        effort: float | None,
-        time_limit: float | None,
-        threads: int | None,
-        progress: _Progress | None,
+        search: _Search,
     ) -> _Cover:
         """Up to `spare_rows` rows may stay uncovered."""
 
@@ -149,11 +139,7 @@ class Symptoms:
     def diagnostic_test(
         self,
         costs: Sequence[float],
-        seed: int,
-        effort: float | None,
-        time_limit: float | None,
-        threads: int | None,
-        progress: _Progress | None,
+        search: _Search,
     ) -> _Cover: ...
 
 def orthogonal_array(

@@ -115,7 +115,7 @@ def solve(find: Callable[..., tuple[Indices, float, bool]], search: Search, has_
     with progress_bar(search.progress) as report:
         # The bar counts rows, which a cover does not have.
         share_only = None if report is None else lambda share, _: report(share, 0)
-        columns, bound, is_minimal = find(*search[:-1], share_only)
+        columns, bound, is_minimal = find((*search[:-1], share_only))
     return Cover(columns, bound if has_costs else round(bound), is_minimal)
 
 

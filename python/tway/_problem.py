@@ -19,7 +19,7 @@ from tway._progress import progress_bar
 from tway._search import Search
 
 if TYPE_CHECKING:
-    from tway._core import _Formula
+    from tway._core import _Formula, _Search
 
 Rows: TypeAlias = NDArray[np.int64]
 Groups: TypeAlias = list[tuple[list[int], int]]
@@ -27,9 +27,6 @@ Groups: TypeAlias = list[tuple[list[int], int]]
 # The level index that means "no level stated".
 BLANK = -1
 
-_SearchArguments: TypeAlias = tuple[
-    int, float | None, float | None, int | None, Callable[[float, int], None] | None
-]
 CONSTRUCT_ONLY = {"effort": 0, "progress": False}
 
 
@@ -117,7 +114,7 @@ class Problem:
     ) -> tuple[Rows, Quality]:
         max_rows = None if max_rows is None else integer(max_rows, "max_rows", 1)
         with self._searching(include, keywords) as search:
-            rows, *facts = self.core.covering_array(strength, groups, include, max_rows, *search)
+            rows, *facts = self.core.covering_array(strength, groups, include, max_rows, search)
         return rows, Quality._make([*facts, len(include)])
 
     def split(
@@ -132,7 +129,7 @@ class Problem:
                 plan.method,
                 plan.reset_cost,
                 plan.rows_per_plot,
-                *search,
+                search,
             )
         return rows, Quality._make([*facts, len(include)]), Plots(plan, numbers, bound)
 
@@ -142,8 +139,8 @@ class Problem:
         return self.split(strength, [], nothing, Plan(hard), CONSTRUCT_ONLY)[2].lower_bound or 1
 
     @contextmanager
-    def _searching(self, include: Rows, keywords: Mapping[str, object]) -> Iterator[_SearchArguments]:
-        """Give the last arguments of the core's searches, and word their refusal of an included row."""
+    def _searching(self, include: Rows, keywords: Mapping[str, object]) -> Iterator[_Search]:
+        """Give the last argument of the core's searches, and word their refusal of an included row."""
         search = Search.checked(keywords)
         try:
             with progress_bar(search.progress) as report:

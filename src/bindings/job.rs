@@ -7,10 +7,25 @@ use std::time::Duration;
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
-use crate::budget::Monitor;
+use crate::budget::{Monitor, Search};
 use crate::{Error, Result};
 
 const POLL: Duration = Duration::from_millis(25);
+
+/// What every search takes: the seed, effort, time limit, threads and progress callback.
+#[derive(FromPyObject)]
+pub struct Keywords(u64, Option<f64>, Option<f64>, Option<usize>, Option<Py<PyAny>>);
+
+impl Keywords {
+    pub fn run<T: Send>(
+        self,
+        py: Python<'_>,
+        job: impl FnOnce(&Search, &Monitor) -> Result<T> + Send,
+    ) -> PyResult<T> {
+        let Self(seed, effort, time_limit, threads, progress) = self;
+        run(py, threads, progress, |monitor| job(&Search { seed, effort, time_limit }, monitor))
+    }
+}
 
 pub fn run<T: Send>(
     py: Python<'_>,

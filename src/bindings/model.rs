@@ -4,8 +4,8 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use super::arrays::{Array, Indices, read_rows, write_indices, write_mask, write_rows};
-use super::job::run;
-use crate::budget::{Monitor, Search};
+use super::job::{Keywords, run};
+use crate::budget::Monitor;
 use crate::coverage::Group;
 use crate::covering::{self, Request};
 use crate::locate;
@@ -67,7 +67,6 @@ impl PyModel {
         all.filter(|&cell: &Cell| !self.0.is_possible(cell)).map(|cell| cells.split(cell)).collect()
     }
 
-    #[expect(clippy::too_many_arguments, reason = "they are the public keywords")]
     fn covering_array<'py>(
         &self,
         py: Python<'py>,
@@ -75,18 +74,12 @@ impl PyModel {
         groups: Vec<(Vec<usize>, usize)>,
         include: PyReadonlyArray2<'py, i64>,
         max_rows: Option<usize>,
-        seed: u64,
-        effort: Option<f64>,
-        time_limit: Option<f64>,
-        threads: Option<usize>,
-        progress: Option<Py<PyAny>>,
+        search: Keywords,
     ) -> PyResult<Design<'py>> {
         let include = read_rows(include, self.0.factor_count())?;
         let request = Request { strength, groups: read_groups(groups), include, max_rows };
-        let search = Search { seed, effort, time_limit };
-        let design = run(py, threads, progress, |monitor| {
-            negative::covering_array(&self.0, &request, &search, monitor)
-        })?;
+        let design =
+            search.run(py, |search, monitor| negative::covering_array(&self.0, &request, search, monitor))?;
         write_design(py, design)
     }
 
@@ -101,11 +94,7 @@ impl PyModel {
         method: &str,
         reset_cost: Option<f64>,
         rows_per_plot: Option<usize>,
-        seed: u64,
-        effort: Option<f64>,
-        time_limit: Option<f64>,
-        threads: Option<usize>,
-        progress: Option<Py<PyAny>>,
+        search: Keywords,
     ) -> PyResult<(Design<'py>, Indices<'py>, usize)> {
         let method = match method {
             "direct" => Method::Direct,
@@ -119,9 +108,8 @@ impl PyModel {
         let (groups, include) = (read_groups(groups), read_rows(include, self.0.factor_count())?);
         let request =
             split_plot::Request { strength, groups, include, hard, method, reset_cost, rows_per_plot };
-        let search = Search { seed, effort, time_limit };
         let result =
-            run(py, threads, progress, |monitor| negative::split_plot(&self.0, &request, &search, monitor))?;
+            search.run(py, |search, monitor| negative::split_plot(&self.0, &request, search, monitor))?;
         Ok((write_design(py, result.design)?, write_indices(py, &result.whole_plot), result.plot_bound))
     }
 

@@ -3,8 +3,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use super::arrays::Indices;
-use super::job::run;
-use crate::budget::Search;
+use super::job::{Keywords, run};
 use crate::diagnostic::{self, Table};
 use crate::set_cover::{self, Lists, Matrix, Method, Request, Solution};
 
@@ -42,18 +41,13 @@ impl PyMatrix {
         Ok(Self(py.detach(|| Matrix::new(rows, costs))?))
     }
 
-    #[expect(clippy::too_many_arguments, reason = "they are the public keywords")]
     fn shortest_cover<'py>(
         &self,
         py: Python<'py>,
         keep: Vec<u32>,
         method: &str,
         spare_rows: usize,
-        seed: u64,
-        effort: Option<f64>,
-        time_limit: Option<f64>,
-        threads: Option<usize>,
-        progress: Option<Py<PyAny>>,
+        search: Keywords,
     ) -> PyResult<Answer<'py>> {
         let method = match method {
             "auto" => Method::Auto,
@@ -64,12 +58,11 @@ impl PyMatrix {
                 )));
             }
         };
-        let (request, search) = (Request { keep, method, spare_rows }, Search { seed, effort, time_limit });
+        let request = Request { keep, method, spare_rows };
         Ok(write(
             py,
-            run(py, threads, progress, |monitor| {
-                set_cover::shortest_cover(&self.0, &request, &search, monitor)
-            })?,
+            search
+                .run(py, |search, monitor| set_cover::shortest_cover(&self.0, &request, search, monitor))?,
         ))
     }
 
@@ -104,23 +97,16 @@ impl PySymptoms {
         self.0.inseparable().to_vec()
     }
 
-    #[expect(clippy::too_many_arguments, reason = "they are the public keywords")]
     fn diagnostic_test<'py>(
         &self,
         py: Python<'py>,
         costs: Vec<f64>,
-        seed: u64,
-        effort: Option<f64>,
-        time_limit: Option<f64>,
-        threads: Option<usize>,
-        progress: Option<Py<PyAny>>,
+        search: Keywords,
     ) -> PyResult<Answer<'py>> {
-        let search = Search { seed, effort, time_limit };
         Ok(write(
             py,
-            run(py, threads, progress, |monitor| {
-                diagnostic::diagnostic_test(&self.0, &costs, &search, monitor)
-            })?,
+            search
+                .run(py, |search, monitor| diagnostic::diagnostic_test(&self.0, &costs, search, monitor))?,
         ))
     }
 }

@@ -20,7 +20,7 @@ pub fn free_cells(
 ) -> Result<Vec<bool>> {
     let (rows, _) = blank_invalid(model, requirement, rows, monitor)?;
     let needed = needed_cells(model, requirement, &rows, &Rows::new(rows.width()), monitor);
-    monitor.check().and(Ok(needed.flat().iter().map(|&level| level == BLANK).collect()))
+    monitor.check().and(Ok(needed.blanks()))
 }
 
 /// The rows with the cells blanked that coverage does not need. Those stated in `fixed`, the first rows, stay.

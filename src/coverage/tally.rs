@@ -153,12 +153,17 @@ impl<'a> Tally<'a> {
         Self {
             requirement,
             index: Incidence::new(model, &rows),
-            work: (6.0 * Walk::cost(requirement, rows.len())) as u64,
+            work: Self::setup_work(requirement, rows.len()) as u64,
             rows,
             ledger: Ledger { losses, gaps: Vec::new(), weights: FxHashMap::default() },
             stems: Stems::default(),
             simd: crate::simd::level(),
         }
+    }
+
+    /// The work of `new` for this many rows.
+    pub fn setup_work(requirement: &Requirement, rows: usize) -> f64 {
+        6.0 * Walk::cost(requirement, rows)
     }
 
     pub fn add_gap(&mut self, cells: Tuple) {

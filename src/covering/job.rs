@@ -1,5 +1,7 @@
+use super::draft::Sketch;
 use crate::budget::Monitor;
 use crate::coverage::Requirement;
+use crate::error::Result;
 use crate::model::{Level, Model, Rows};
 
 /// What every stage of one call works on.
@@ -13,6 +15,11 @@ pub(crate) struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
+    /// The included rows, each backed by a valid row, or the constraints that forbid one.
+    pub fn base(&self) -> Result<Sketch> {
+        Ok(Sketch { stated: self.included.clone(), full: self.model.complete(self.included, self.monitor)? })
+    }
+
     /// The cells of a row that may not change, as the oracle takes them.
     pub fn pinned(&self, row: usize) -> &'a [Level] {
         if row < self.included.len() { &self.included[row] } else { &[] }

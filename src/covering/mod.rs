@@ -78,7 +78,7 @@ pub fn covering_array(
         || Budget::new(&Search { time_limit, ..*search }, usual_work(model, requirement), monitor);
     let (budget, rng) = (&mut new_budget()?, &mut Pcg64Mcg::seed_from_u64(search.seed));
 
-    let mut rows = Sketch { stated: job.included.clone(), full: model.complete(job.included, monitor)? };
+    let mut rows = job.base()?;
     let mut lower_bound = bound::first_bound(model, requirement, job.included, monitor);
     let can_complete = max_rows >= lower_bound;
     if can_complete {

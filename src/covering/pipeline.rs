@@ -14,7 +14,7 @@ use super::shrink::Shrinker;
 use super::start::{self, Site};
 use super::{bound, clique};
 use crate::budget::Budget;
-use crate::coverage::{Requirement, Walk};
+use crate::coverage::{Requirement, Tally};
 use crate::model::{BLANK, Model, Rows};
 
 /// With more tuples than this, no greedy design is built where a construction should be smaller.
@@ -168,7 +168,7 @@ impl<'p, 'a, 'm> Pipeline<'p, 'a, 'm> {
 
     /// Whether the budget goes beyond setting the search up.
     fn can_shrink(&self, rows: &Rows) -> bool {
-        6.0 * Walk::cost(self.job.requirement, rows.len()) < self.budget.left() as f64
+        Tally::setup_work(self.job.requirement, rows.len()) < self.budget.left() as f64
     }
 
     fn shrink(&mut self, rows: Rows, goal: usize) -> Rows {

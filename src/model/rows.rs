@@ -1,6 +1,6 @@
 use std::ops::{Index, IndexMut};
 
-use super::Level;
+use super::{BLANK, Level};
 
 /// A table with a level, or `BLANK`, for every factor.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,6 +39,11 @@ impl Rows {
 
     pub fn flat(&self) -> &[Level] {
         &self.levels
+    }
+
+    /// For each cell, row by row, whether it is blank.
+    pub fn blanks(&self) -> Vec<bool> {
+        self.levels.iter().map(|&level| level == BLANK).collect()
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[Level]> + Clone {

@@ -7,7 +7,7 @@ use crate::budget::Monitor;
 use crate::coverage::{self, Coverage, Requirement};
 use crate::covering;
 use crate::error::Result;
-use crate::model::{BLANK, Model, Rows};
+use crate::model::{Model, Rows};
 
 /// Calls `measure` with each part, or else the whole model, and the indices and levels of its rows.
 fn each_part(
@@ -70,7 +70,7 @@ pub fn missing(
 }
 
 pub fn free_cells(model: &Model, rows: &Rows, strength: usize, monitor: &Monitor) -> Result<Vec<bool>> {
-    let (width, mut all) = (rows.width(), rows.flat().iter().map(|&level| level == BLANK).collect_vec());
+    let (width, mut all) = (rows.width(), rows.blanks());
     each_part(model, rows, strength, |part, requirement, indices, rows| {
         let free = coverage::free_cells(part, requirement, rows, monitor)?;
         indices

@@ -7,9 +7,9 @@ use super::{Layout, Request, count_plots, pins};
 use crate::budget::Budget;
 use crate::coverage::{self, Requirement, Tally};
 use crate::covering::plots::{Aim, Plots};
-use crate::covering::{Job, Pipeline, Shrinker, Sketch, climb, finish};
+use crate::covering::{Job, Pipeline, Shrinker, climb, finish};
 use crate::error::Result;
-use crate::model::{BLANK, Rows};
+use crate::model::Rows;
 
 /// Numbers of plots that are tried between the fewest and that of a plain array.
 const TRADE_OFFS: usize = 6;
@@ -36,7 +36,7 @@ pub(super) fn layout(
     let (rows, needed) =
         finish::filled(Job { included: &pins(job, &rows, &request.hard), ..job }, rows.into(), rng)?;
     let plots = Plots::group(&rows, &request.hard, Aim::Rows).members;
-    Ok(Layout { rows, free: needed.flat().iter().map(|&level| level == BLANK).collect(), plots })
+    Ok(Layout { rows, free: needed.blanks(), plots })
 }
 
 struct Search<'s, 'a> {
@@ -48,19 +48,18 @@ struct Search<'s, 'a> {
 
 impl Search<'_, '_> {
     fn plain(&mut self, budget: &mut Budget) -> Result<Rows> {
-        let Job { model, included, monitor, .. } = self.job;
-        let base = Sketch { stated: included.clone(), full: model.complete(included, monitor)? };
+        let base = self.job.base()?;
         Ok(budget
             .within(0.5, |part| Pipeline::new(self.job, part, self.rng, self.row_bound).smallest(&base).full))
     }
 
     /// With up to this many plots, or as many as there are.
     fn fewest_rows(&mut self, rows: &Rows, count: usize, budget: &mut Budget) -> Rows {
-        let mut plots = Plots::group(rows, self.hard, Aim::Rows);
-        plots.split_into(count);
         if rows.len() <= self.row_bound || !budget.remains() {
             return rows.clone();
         }
+        let mut plots = Plots::group(rows, self.hard, Aim::Rows);
+        plots.split_into(count);
         budget.within(1.0, |part| {
             Shrinker::in_plots(self.job, rows, Some(plots), part, self.rng).finish(self.row_bound, part).0
         })
@@ -150,6 +149,6 @@ impl Search<'_, '_> {
             budget.within(1.0, |part| climb(job, &mut rows, Some(guard), part, self.rng));
         }
         let needed = coverage::needed_cells(model, requirement, &rows, pins, monitor);
-        Ok(Layout { rows, free: needed.flat().iter().map(|&level| level == BLANK).collect(), plots })
+        Ok(Layout { rows, free: needed.blanks(), plots })
     }
 }

@@ -61,7 +61,7 @@ pub fn split_plot(model: &Model, request: &Request, search: &Search, monitor: &M
     check(job, request)?;
     let budget = &mut Budget::new(search, covering::usual_work(model, requirement) * 5 / 4, monitor)?;
     let rng = &mut Pcg64Mcg::seed_from_u64(search.seed);
-    let included = model.complete(job.included, monitor)?;
+    let included = job.base()?;
 
     let mut row_bound = bound::first_bound(model, requirement, job.included, monitor);
     let (rows, mut plot_bound) = settings::fewest(job, &request.hard, included, budget, rng)?;

@@ -7,7 +7,7 @@ use rand_pcg::Pcg64Mcg;
 use super::{Layout, Request};
 use crate::budget::Budget;
 use crate::covering::plots::{Aim, Plots};
-use crate::covering::{Job, Pipeline, Sketch, bound, finish, size};
+use crate::covering::{Job, Pipeline, bound, finish, size};
 use crate::error::{Result, ensure};
 use crate::model::{BLANK, Formula, Level, Model, Rows};
 
@@ -28,7 +28,7 @@ pub(super) fn layout(
     let job = Job { model, requirement, included, monitor };
     size::check(model, requirement, included.len(), None)?;
 
-    let base = Sketch { stated: included.clone(), full: model.complete(included, monitor)? };
+    let base = job.base()?;
     let lower_bound = bound::first_bound(model, requirement, included, monitor);
     let sketch = budget.within(1.0, |part| Pipeline::new(job, part, rng, lower_bound).smallest(&base));
     let (extended, needed) = finish::filled(job, sketch, rng)?;

@@ -11,15 +11,14 @@ use crate::error::Result;
 use crate::model::{BLANK, Oracle, Rows};
 
 /// A complete design with few whole plots and rows to spare, and a lower bound on the plots.
-/// `included` are the included rows with their blanks filled.
+/// `sketch` holds the included rows.
 pub(super) fn fewest(
     job: Job,
     hard: &[usize],
-    included: Rows,
+    mut sketch: Sketch,
     budget: &mut Budget,
     rng: &mut Pcg64Mcg,
 ) -> Result<(Rows, usize)> {
-    let mut sketch = Sketch { stated: job.included.clone(), full: included };
     if hard.is_empty() {
         return Ok((start::complete(job, sketch).0.full, 1));
     }
@@ -68,7 +67,7 @@ fn cover_hard_factors(
         given.filter(|row| hard.iter().all(|&factor| row[factor] != BLANK)),
     );
     let job = Job { requirement, included: &given, ..job };
-    let base = Sketch { stated: given.clone(), full: model.complete(&given, monitor)? };
+    let base = job.base()?;
     // Arrays of very few rows settle at once, and larger ones get up to half of the budget.
     let lower_bound = bound::first_bound(model, requirement, &given, monitor);
     let share = if lower_bound <= 8 && requirement.highest_strength() <= 2 {
