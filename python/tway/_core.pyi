@@ -93,12 +93,6 @@ class Model:
     ) -> tuple[_Rows, NDArray[np.int64]]:
         """The rows in a cheap order, with other levels in `free` cells only, and each one's old index."""
 
-    def suspects(
-        self, rows: _Rows, failed: Sequence[bool], max_strength: int
-    ) -> tuple[NDArray[np.int64], NDArray[np.float64], NDArray[np.int64], list[bool], list[int]]:
-        """Each suspect's (factor, level) pairs padded with -1, its probability and its failing rows' count;
-        whether each row holds one; and the invalid rows."""
-
     def lower_bound(self, strength: int) -> int: ...
     def coverage(self, rows: _Rows, strength: int) -> tuple[int, list[int], list[int]]:
         """Feasible tuples, those that each row is the first to cover, and the invalid rows."""
@@ -199,3 +193,9 @@ def read_constraints(
 def nearest(word: str, candidates: Sequence[str]) -> str | None: ...
 def suggestion(word: str, candidates: Sequence[str]) -> str:
     """A sentence that suggests the nearest candidate, or else lists the first few."""
+
+def suspects(
+    model: Model, rows: _Rows, failed: Sequence[bool], max_strength: int
+) -> tuple[NDArray[np.int64], NDArray[np.float64], NDArray[np.int64], list[bool], list[int]]:
+    """Each suspect's (factor, level) pairs padded with -1, its probability and its failing rows' count;
+    whether each row holds one; and the invalid rows."""

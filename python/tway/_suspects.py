@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tway import _core
 from tway._checks import integer, ordered
 from tway._display import counted
 from tway._errors import listing
 from tway._factors import Factor, Factors
-from tway._levels import is_nan, plain
+from tway._levels import is_missing, plain
 from tway._problem import BLANK, Problem, Rows
 from tway._tables.delimited import to_tsv
 from tway._tables.frames import to_frame
@@ -38,8 +39,8 @@ class Ranking:
         self._width = len(problem.counts)
         self.ran, self.failed = _outcomes(failed, len(rows))
         rows = np.where(self.ran[:, None], rows, BLANK)
-        self.cells, self.probability, self.failures, explained, invalid = problem.core.suspects(
-            rows, self.failed.tolist(), self.max_strength
+        self.cells, self.probability, self.failures, explained, invalid = _core.suspects(
+            problem.core, rows, self.failed.tolist(), self.max_strength
         )
         self.invalid_rows = np.array(invalid, dtype=np.int64)
         self.ran[invalid] = self.failed[invalid] = False
@@ -61,7 +62,7 @@ def _outcomes(failed: object, count: int) -> tuple[NDArray[np.bool_], NDArray[np
     given = [plain(outcome) for outcome in ordered(failed, "failed", "True, False or None for each row")]
     if len(given) != count:
         raise ValueError(f"failed must have an outcome for each of the {count:,} rows, not {len(given):,}")
-    ran = [not (each is None or is_nan(each) or type(each).__name__ == "NAType") for each in given]
+    ran = [not is_missing(each) for each in given]
     for row, outcome in enumerate(given):
         if ran[row] and not (isinstance(outcome, (int, float)) and outcome in (0, 1)):
             raise TypeError(f"failed[{row}] must be True, False, or None if not run, not {brief(outcome)}")

@@ -4,6 +4,7 @@ mod arrays;
 mod format;
 mod formula;
 mod job;
+mod locate;
 mod model;
 mod orthogonal;
 mod set_cover;
@@ -36,6 +37,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("MAX_LEVELS", MAX_LEVELS)?;
     module.add("Conflict", module.py().get_type::<Conflict>())?;
     module.add_class::<model::PyModel>()?;
+    locate::register(module)?;
     orthogonal::register(module)?;
     format::register(module)
 }

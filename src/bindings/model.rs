@@ -1,5 +1,4 @@
-use itertools::Itertools;
-use numpy::{PyArray1, PyArray3, PyArrayMethods, PyReadonlyArray2};
+use numpy::PyReadonlyArray2;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
@@ -8,17 +7,14 @@ use super::job::{Keywords, run};
 use crate::budget::Monitor;
 use crate::coverage::Group;
 use crate::covering::{self, Request};
-use crate::locate;
 use crate::model::{Cell, Formula, Level, Model, Roles, Rows};
 use crate::negative;
 use crate::split_plot::{self, Method};
 
 #[pyclass(name = "Model", module = "tway._core", frozen)]
-pub struct PyModel(Model);
+pub struct PyModel(pub Model);
 
 type Design<'py> = (Array<'py, i64>, Array<'py, bool>, usize, u64, u64);
-type Findings<'py> =
-    (Bound<'py, PyArray3<i64>>, Bound<'py, PyArray1<f64>>, Indices<'py>, Vec<bool>, Vec<usize>);
 
 fn write_design(py: Python<'_>, design: covering::Design) -> PyResult<Design<'_>> {
     let (rows, free) = (write_rows(py, &design.rows)?, write_mask(py, design.free, design.rows.width())?);
@@ -127,34 +123,6 @@ impl PyModel {
             split_plot::order_by_changes(&self.0, &rows, &free, &costs, seed, monitor)
         })?;
         Ok((write_rows(py, &rows)?, write_indices(py, &order)))
-    }
-
-    fn suspects<'py>(
-        &self,
-        py: Python<'py>,
-        rows: PyReadonlyArray2<'py, i64>,
-        failed: Vec<bool>,
-        max_strength: usize,
-    ) -> PyResult<Findings<'py>> {
-        let (model, rows) = (&self.0, read_rows(rows, self.0.factor_count())?);
-        let found =
-            run(py, Some(1), None, |monitor| locate::suspects(model, &rows, &failed, max_strength, monitor))?;
-        let (suspects, size) = (found.suspects.iter(), max_strength.min(model.factor_count()));
-        let cells = suspects.clone().flat_map(|suspect| {
-            suspect
-                .levels(model)
-                .flat_map(|(factor, level)| [factor as i64, level.into()])
-                .pad_using(2 * size, |_| -1)
-        });
-        let mut is_explained = vec![false; rows.len()];
-        found.failures.iter().flatten().for_each(|&row| is_explained[row as usize] = true);
-        Ok((
-            PyArray1::from_iter(py, cells).reshape([found.suspects.len(), size, 2])?,
-            PyArray1::from_iter(py, suspects.clone().map(|suspect| suspect.probability)),
-            write_indices(py, &suspects.map(|suspect| found.failures[suspect.failure].len()).collect_vec()),
-            is_explained,
-            found.invalid_rows,
-        ))
     }
 
     fn lower_bound(&self, py: Python<'_>, strength: usize) -> PyResult<usize> {
