@@ -1,6 +1,7 @@
 import json
 import pickle
 from itertools import combinations
+from random import Random
 
 import pytest
 
@@ -59,6 +60,41 @@ def test_constraints_across_sub_models_lose_no_pair(pict, seed):
     rows = rows_of(pict(text, f"/r:{seed}"))
     fewer = {(0, 3): 2, (1, 4): 2, (2, 5): 3}
     assert all(distinct(rows, *pair) == fewer.get(pair, 4) for pair in combinations(range(6), 2))
+
+
+@pytest.mark.parametrize(
+    ("tail", "strength", "rows"),
+    [
+        ("E: 0, 1, 2\n{ A, B, C } @ 2", 2, 12),
+        ("E: 0, 1, 2\n{ A, B, C } @ 2", 3, 24),
+        ("{ A, B }\n{ B, C }\n{ C, D }\n[A] + [D] < 2;", 2, 12),
+        # A row with A = 0 joins 4 levels of E, one with A = 1 joins 2, and an array has two of each.
+        ("E: 0, 1, 2, 3\n{ A, B, C } @ 2\nIF [A] = 1 THEN [E] < 2;", 2, 12),
+    ],
+)
+def test_sub_models_that_force_the_size_are_proved_minimal(save, tail, strength, rows):
+    design = tway.Model.read(save("m.pict", BINARY + tail)).covering_array(strength)
+    assert (len(design), design.lower_bound) == (rows, rows)
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_no_choice_of_sub_model_rows_beats_the_bound(save, seed):
+    random = Random(seed)
+    lines = [f"{name}: 0, 1{random.choice(['', '', ', 2', ', ~2'])}" for name in "ABCDEFG"]
+    for _ in range(random.randint(1, 3)):
+        members = random.sample("ABCDEFG", random.randint(2, 3))
+        lines.append(f"{{ {', '.join(members)} }} @ {random.randint(1, 2)}")
+    for _ in range(random.randint(0, 3)):
+        lines.append("IF [{}] = 1 THEN [{}] = 0;".format(*random.sample("ABCDEFG", 2)))
+    model = tway.Model.read(save("m.pict", "\n".join(lines)))
+    designs = [model.covering_array(seed=other, effort=0.01) for other in range(4)]
+    assert max(design.lower_bound for design in designs) <= min(map(len, designs))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_sub_model_has_the_row_that_another_factor_needs(pict, seed):
+    text = BINARY + "E: 0, 1\n{ A, B, C }\nIF [D] = 1 THEN [A] = 1 AND [B] = 0 AND [C] = 1;"
+    assert distinct(rows_of(pict(text, f"/r:{seed}")), 0, 1, 2) == 4
 
 
 def test_orders_apply_among_the_factors_that_have_them(pict):

@@ -61,7 +61,7 @@ def from_conditions(only_if: object, factors: Factors) -> Iterator[Constraint]:
             raise TypeError(
                 f"{places[at]} must be a function, a condition as text or a dict, not {brief(rule)}"
             )
-        if _names(holds.formula, at):
+        if at in named_factors(holds.formula):
             raise ModelError(f"{holds.text} depends on {factors[at].name!r} itself. Use other factors only.")
         absent: _Formula = ("is", at, [len(factors[at].levels) - 1])
         either: list[_Formula] = [holds.formula, absent]
@@ -69,14 +69,16 @@ def from_conditions(only_if: object, factors: Factors) -> Iterator[Constraint]:
         yield Constraint(("all", exactly_one), holds.text)
 
 
-def _names(formula: _Formula, factor: int) -> bool:
+def named_factors(formula: _Formula) -> Iterator[int]:
     if formula[0] == "is":
-        return formula[1] == factor
-    if formula[0] == "table":
-        return factor in dict(formula[1])
-    if formula[0] == "not":
-        return _names(formula[1], factor)
-    return any(_names(part, factor) for part in formula[1])
+        yield formula[1]
+    elif formula[0] == "table":
+        yield from dict(formula[1])
+    elif formula[0] == "not":
+        yield from named_factors(formula[1])
+    else:
+        for part in formula[1]:
+            yield from named_factors(part)
 
 
 def from_rules(rules: object, factors: Factors) -> Iterator[Constraint]:
