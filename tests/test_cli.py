@@ -122,3 +122,15 @@ def test_generate_imports_nothing_slow(bookshop_file):
     script = "import sys, tway._cli; tway._cli.main(sys.argv[1:]); print(*sys.modules)"
     output = subprocess.check_output([sys.executable, "-c", script, "generate", bookshop_file], text=True)
     assert {"pandas", "narwhals", "charset_normalizer", "tqdm", "tway._suites"}.isdisjoint(output.split())
+
+
+def test_chosen_tests_have_a_header_only_on_standard_output(save, tmp_path, capsys):
+    matrix = str(save("m.csv", "test,requirement\na,r1\na,r2\nb,r1\n"))
+    assert main(["minimize", matrix]) == main(["minimize", matrix, "-o", str(tmp_path / "list")]) == 0
+    assert (capsys.readouterr().out, (tmp_path / "list").read_text()) == ("test\na\n", "a\n")
+
+
+def test_a_json_model_may_come_from_standard_input(monkeypatch, capsys):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b'{"a": [1], "b": ["x"]}')))
+    assert main(["generate", "-"]) == 0
+    assert capsys.readouterr().out == "a\tb\n1\tx\n"

@@ -1,3 +1,5 @@
+import pickle
+
 import pytest
 from judge import allowed_rows
 
@@ -90,3 +92,27 @@ def test_a_casa_file_states_its_strength(save):
 def test_weights_never_merge_levels(save):
     with pytest.raises(tway.ModelError, match='both the level "Office"'):
         tway.Model.read(save("m.pict", "A: Office (2016), Office (2019)"))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("os,ram\n,GB\nlinux,4\nmac,8\n", "row 2 looks like units"),
+        ("os,ram\n-,(GB)\nlinux,4\nmac,8\n", "row 2 looks like units"),
+        ("os,ram\nlinux,4\nmac,8\nTotal:,12\n", "row 4 looks like totals"),
+        ("os,ram\nlinux,4\nmac,#REF!\n", "row 3, column 'ram': #REF! is a formula that failed"),
+    ],
+)
+def test_units_totals_and_failed_formulas_are_not_taken_for_levels(save, text, message):
+    with pytest.raises(tway.ModelError, match=message):
+        tway.Model.read(save("m.csv", text))
+
+
+def test_levels_that_only_resemble_units_or_totals_are_kept(save):
+    model = tway.Model.read(save("m.csv", "view,rows\nlist,auto\nmean,4\ntotal,8\n"))
+    assert model.factors == {"view": ["list", "mean", "total"], "rows": ["auto", "4", "8"]}
+
+
+def test_clauses_that_share_literals_survive_a_pickle(save):
+    model = tway.Model.read(save("m.cnf", "p cnf 3 3\n1 2 0\n1 -3 0\n-1 -2 0\n"))
+    assert sorted(allowed_rows(pickle.loads(pickle.dumps(model)))) == [(0, 1, 0), (1, 0, 0), (1, 0, 1)]

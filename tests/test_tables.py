@@ -135,8 +135,13 @@ def test_a_strange_column_in_place_of_a_factor_gets_a_warning(save):
         ("s.json", "[" * 5000, "cannot be read as JSON"),
         ("s.xlsx", "Card\nNA\n", "cannot be read as an xlsx workbook"),
         ("s.xls", "", "Save it as xlsx"),
+        ("s.csv", 'Card,Note\nNA,"5 inch\nNone,\n', "row 2: a quote is never closed"),
+        ("s.json", '[{"Card": "\\ud800"}]', "half a character"),
+        ("s.md", "| Card |\n| - |\n| &#55296; |\n", "row 3: factor 'Card' has no level '\ufffd'"),
+        ("s.csv", "Card" + "," * 20_000 + "\nNA" * 20_000, "the limit is 100,000,000 cells"),
+        ("s.csv", "Code\n" + "1" * 100_000 + "x", "has no level"),
     ],
-    ids=range(10),
+    ids=range(15),
 )
 def test_bad_tables_are_named(save, name, content, message):
     with pytest.raises(tway.ModelError, match=message):
@@ -173,3 +178,20 @@ def test_a_workbook_bands_whole_plots_and_has_room_for_results(bookshop, tmp_pat
     assert header[-1].value == "result"
     assert not any(row[-1].value for row in body)
     assert [row[0].fill.fill_type == "solid" for row in body] == (design.whole_plot % 2 == 1).tolist()
+
+
+def test_spaces_may_group_digits():
+    assert tway.Model({"n": [1, 1200.5]}).design([{"n": "1\xa0200,5"}])[0] == {"n": 1200.5}
+
+
+def test_dashes_below_the_rule_of_a_markdown_table_are_a_row(save):
+    model = tway.Model({"sign": ["-", "+"]})
+    assert list(model.design(save("s.md", "| sign |\n| - |\n| - |\n"))) == [{"sign": "-"}]
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
+    os.mkfifo(path := tmp_path / "rows.tsv")
+    with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as pipe:
+        tway.Model({"x": [1]}).covering_array(1).write(path)
+        assert (pipe.read(), path.is_fifo()) == (b"x\n1\n", True)

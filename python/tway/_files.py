@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import stat
 import sys
 from contextlib import suppress
@@ -59,8 +60,19 @@ def read_text(path: Path) -> str:
     return str(text)
 
 
+def is_json(path: Path) -> bool:
+    """Standard input has no extension to go by."""
+    if str(path) == STANDARD_INPUT:
+        return re.match(r'\s*(\[\s*\{|\{\s*")', read_text(path)) is not None
+    return path.suffix.lower() == ".json"
+
+
 def write_atomically(path: Path, data: bytes) -> None:
     """Leave either the whole new file or the untouched old one."""
+    if path.is_fifo() or path.is_char_device():
+        # These hold nothing to lose, and must stay what they are.
+        path.write_bytes(data)
+        return
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".tway-{os.urandom(8).hex()}")
     try:

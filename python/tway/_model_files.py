@@ -11,7 +11,7 @@ from tway import _core
 from tway._demands import Demands
 from tway._errors import ModelError, reading_model
 from tway._factors import Factor, Factors
-from tway._files import read_text
+from tway._files import is_json, read_text
 from tway._problem import BLANK, Constraint
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 Parts: TypeAlias = tuple[Factors, list[Constraint], Demands]
 
-_BY_NAME_ALONE = {".csv", ".tsv", ".xlsx", ".xlsm", ".json", ".md", ".xls", ".ods", ".numbers", ".gz", ".zip"}
+_BY_NAME_ALONE = {".csv", ".tsv", ".xlsx", ".xlsm", ".md", ".xls", ".ods", ".numbers", ".gz", ".zip"}
 # A PICT constraint can have a line such as "[System]" too, but only after some factor.
 _ACTS = re.compile(r"(\s*--[^\r\n]*[\r\n])*\s*\[ *(system|parameter|relation|constraint|test set) *\]", re.I)
 _DIMACS = re.compile(r"(^|[\r\n])[ \t]*p[ \t]+cnf[ \t]+\d")
@@ -31,7 +31,7 @@ def read_model(path: Path) -> Parts:
     suffix = path.suffix.lower()
     if suffix == ".constraints":
         raise ModelError(f"{path} cannot be read as a model. Give the .model file beside it.")
-    if suffix in _BY_NAME_ALONE:
+    if suffix in _BY_NAME_ALONE or is_json(path):
         return _read_table(path)
     text = read_text(path)
     file = str(path), text

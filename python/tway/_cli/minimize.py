@@ -30,7 +30,13 @@ def add_arguments(add: Callable[..., object]) -> None:
     search_arguments(add)
     add("--report", action="store_true", help="print why each test is kept or dropped, instead of the list")
     json_argument(add)
-    add("-o", "--output", type=Path, metavar="FILE", help="write the list here, for pytest @FILE")
+    add(
+        "-o",
+        "--output",
+        type=Path,
+        metavar="FILE",
+        help="write the list here instead, with no header, for pytest @FILE",
+    )
 
 
 def run(options: argparse.Namespace) -> None:
@@ -56,5 +62,5 @@ def run(options: argparse.Namespace) -> None:
     elif options.report:
         emit(reduction._to_tsv())
     elif options.output is None:
-        emit(reduction._to_list())
+        emit(b"test\n" + reduction._to_list())
     tell("\n".join([reduction.summary(), *reduction.notes]))

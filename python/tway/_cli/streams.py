@@ -7,6 +7,8 @@ import sys
 
 
 def emit(data: bytes) -> None:
+    if sys.stdout is None:
+        raise BrokenPipeError
     try:
         sys.stdout.buffer.write(data)
         sys.stdout.buffer.flush()
@@ -23,4 +25,6 @@ def emit_json(value: object) -> None:
 
 
 def tell(message: str) -> None:
-    print(message, file=sys.stderr)
+    # With no standard error, print would put the message among the rows.
+    if sys.stderr is not None:
+        print(message, file=sys.stderr)

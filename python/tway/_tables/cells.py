@@ -16,8 +16,8 @@ from tway._factors import Factor, Factors
 from tway._levels import is_nan, plain, text_of
 from tway._problem import BLANK
 
-NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,4})?", re.IGNORECASE)
-_GROUPED_NUMBER = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
+NUMBER = re.compile(r"[+-]?(\d+(?:\.\d*)?|\.\d+)(e[+-]?\d{1,4})?", re.IGNORECASE)
+_GROUPED_NUMBER = re.compile(r"[+-]?[1-9]\d{0,2}([, ]\d{3})+(\.\d*)?")
 _SWAP_POINT_AND_COMMA = str.maketrans(".,", ",.")
 # What pandas reads as a missing value unless it is told not to.
 _LOST_BY_PANDAS = {"None", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "NaN", "nan"}
@@ -29,6 +29,13 @@ UNSTATED = object()
 def loose(text: str) -> str:
     """The text without what people do not see or mean: letter case, spacing and Unicode's variant forms."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def numbers_in(text: str) -> set[Decimal]:
+    """What the text means with a decimal point, and with a decimal comma."""
+    spellings = text, text.translate(_SWAP_POINT_AND_COMMA)
+    readings = {re.sub("[, ]", "", each) if _GROUPED_NUMBER.fullmatch(each) else each for each in spellings}
+    return {Decimal(reading) for reading in readings if NUMBER.fullmatch(reading)}
 
 
 class Headings:
@@ -98,12 +105,7 @@ class Cells:
         return BLANK
 
     def _by_number(self, text: str) -> list[int]:
-        spellings = text, text.translate(_SWAP_POINT_AND_COMMA)
-        readings = {
-            *spellings,
-            *(each.replace(",", "") for each in spellings if _GROUPED_NUMBER.fullmatch(each)),
-        }
-        numbers = {Decimal(reading) for reading in readings if NUMBER.fullmatch(reading)}
+        numbers = numbers_in(text)
         # Plain equality comes second, for 1 and 0 as True and False.
         return sorted(level for n in numbers for level in self._numbers.get(n) or self._factor.find(n))
 

@@ -7,7 +7,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from tway._errors import ModelError
@@ -35,7 +35,7 @@ def read_delimited(path: Path, factors: Factors) -> Columns:
         _separators(path),
         key=lambda separator: find_header(islice(lines(separator), HEADER_LINES), headings)[0],
     )
-    return from_grid(list(lines(best)), factors, str(path))
+    return from_grid(_whole(lines(best), path), factors, str(path))
 
 
 def delimited_grid(path: Path) -> Grid:
@@ -46,7 +46,16 @@ def delimited_grid(path: Path) -> Grid:
         widths = Counter(map(len, islice(_lines(text, path, separator), HEADER_LINES)))
         return max((count for width, count in widths.items() if width > 1), default=0)
 
-    return list(_lines(text, path, max(_separators(path), key=lines_alike)))
+    return _whole(_lines(text, path, max(_separators(path), key=lines_alike)), path)
+
+
+def _whole(lines: Iterator[list[str]], path: Path) -> Grid:
+    *grid, last = lines
+    if last:
+        raise ModelError(
+            f"{path}, row {len(grid) + 1}: a quote is never closed, and would take in the rest of the file"
+        )
+    return grid
 
 
 def _separators(path: Path) -> str:
@@ -54,9 +63,10 @@ def _separators(path: Path) -> str:
 
 
 def _lines(text: str, path: Path, separator: str, quoted: bool = True) -> Iterator[list[str]]:
+    """An empty line is added. It comes out last, unless an open quote takes it in."""
     is_csv = path.suffix.lower() == ".csv"
     reader = csv.reader(
-        io.StringIO(text, newline=""),
+        chain(io.StringIO(text, newline=""), ["\n"]),
         delimiter=separator,
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
     )

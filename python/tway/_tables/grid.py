@@ -17,6 +17,8 @@ Grid: TypeAlias = Sequence[Sequence[object]]
 
 # How far down a header may be.
 HEADER_LINES = 100
+# Short rows are padded, so a small file can span a huge table.
+MAX_CELLS = 100_000_000
 
 
 class Columns(NamedTuple):
@@ -26,8 +28,16 @@ class Columns(NamedTuple):
     row_numbers: Sequence[int]
 
 
-def from_records(records: Sequence[Mapping[Any, object]], first_number: int) -> Columns:
+def check_extent(rows: int, columns: int, source: object) -> None:
+    if rows * columns > MAX_CELLS:
+        raise ModelError(
+            f"{source} spans {rows:,} rows and {columns:,} columns, and the limit is {MAX_CELLS:,} cells"
+        )
+
+
+def from_records(records: Sequence[Mapping[Any, object]], source: str, first_number: int) -> Columns:
     headings = list({heading: None for record in records for heading in record})
+    check_extent(len(records), len(headings), source)
     cells = [[record.get(heading, UNSTATED) for record in records] for heading in headings]
     return Columns(headings, cells, range(first_number, first_number + len(records)))
 
@@ -44,6 +54,7 @@ def from_grid(grid: Grid, factors: Factors, source: str) -> Columns:
     if not named:
         raise ModelError(f"{source} has no header that names a factor: {listing(list(factors.by_name))}")
     header = grid[start]
+    check_extent(len(grid) - start, len(header), source)
     used = {
         column: factors[at] for column, cell in enumerate(header) if (at := headings.factor(cell)) is not None
     }

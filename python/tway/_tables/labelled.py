@@ -11,11 +11,12 @@ from pathlib import Path
 from reprlib import repr as brief
 from typing import Any, NamedTuple
 
+from tway._files import is_json
 from tway._levels import is_missing, plain
 from tway._tables.cells import UNSTATED, loose
 from tway._tables.delimited import delimited_grid
 from tway._tables.frames import from_frame
-from tway._tables.grid import Columns, Grid, from_records, is_filled
+from tway._tables.grid import Columns, Grid, check_extent, from_records, is_filled
 from tway._tables.markdown import markdown_grid
 from tway._tables.read import readable_path
 from tway._tables.records import read_json
@@ -76,7 +77,7 @@ def read_labelled(table: Any, argument: str) -> Labelled:
     if isinstance(table, (str, os.PathLike)):
         return _labelled(_read_file(readable_path(table)), str(table), is_file=True)
     if is_records(table):
-        return _labelled(from_records(table, first_number=0), argument)
+        return _labelled(from_records(table, argument, first_number=0), argument)
     if hasattr(table, "iloc") and table.ndim == 2:
         return _from_pandas(table, argument)
     if (columns := from_frame(table)) is None:
@@ -101,7 +102,7 @@ def _from_pandas(frame: Any, source: str) -> Labelled:
 
 def _read_file(path: Path) -> Columns:
     suffix = path.suffix.lower()
-    if suffix == ".json":
+    if is_json(path):
         return read_json(path)
     if suffix not in (".xlsx", ".xlsm"):
         return _under_header(markdown_grid(path) if suffix == ".md" else delimited_grid(path), path)
@@ -116,6 +117,7 @@ def _under_header(grid: Grid, path: Path) -> Columns:
     """The header is the first line that heads most columns, the first aside. Lines above it are a title."""
     numbers = [number for number, line in enumerate(grid, 1) if any(map(is_filled, line))]
     numbers = [number for number in numbers if not str(grid[number - 1][0]).startswith("```")]
+    check_extent(len(numbers), max(map(len, grid), default=0), path)
     columns = _filled(zip_longest(*(grid[number - 1] for number in numbers), fillvalue=""))
     if len(columns) < 2:
         raise ValueError(f"{path} holds no table: it needs a header, and at least two columns")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import groupby
 from pathlib import Path
 
 from tway._factors import Factors
@@ -20,7 +21,14 @@ def read_markdown(path: Path, factors: Factors) -> Columns:
 
 def markdown_grid(path: Path) -> Grid:
     lines = [line.strip() for line in read_text(path).splitlines()]
-    return [_cells(line) if line.startswith("|") and not _RULE.fullmatch(line) else [] for line in lines]
+    grid: list[list[str]] = []
+    for is_table, block in groupby(lines, key=lambda line: line.startswith("|")):
+        # Further down, a line of dashes is a row.
+        grid += [
+            _cells(line) if is_table and not (at < 2 and _RULE.fullmatch(line)) else []
+            for at, line in enumerate(block)
+        ]
+    return grid
 
 
 def to_markdown(factors: Factors, rows: Rows) -> bytes:
@@ -39,4 +47,9 @@ def _escaped(text: str) -> str:
 
 
 def _unescaped(cell: str) -> str:
-    return re.sub(r"\\([^\w\s]|_)|&#(\d{1,5});", lambda escape: escape[1] or chr(int(escape[2])), cell)
+    return re.sub(r"\\([^\w\s]|_)|&#(\d{1,5});", lambda escape: escape[1] or _character(int(escape[2])), cell)
+
+
+def _character(code: int) -> str:
+    """As in HTML, half of a surrogate pair is no character."""
+    return "\ufffd" if 0xD800 <= code <= 0xDFFF else chr(code)

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from tway._errors import ModelError, listing
 from tway._factors import Factors
-from tway._levels import is_nan, plain
+from tway._levels import is_missing
 from tway._tables.cells import UNSTATED, Headings, loose
 from tway._tables.grid import Columns
 
@@ -50,7 +50,7 @@ def without_outcomes(
 
 
 def _outcome(cell: object, heading: str, place: str) -> bool | None:
-    text = "" if cell is None or cell is UNSTATED or is_nan(plain(cell)) else loose(str(cell))
+    text = "" if cell is UNSTATED or is_missing(cell) else loose(str(cell))
     if text in _NOT_RUN:
         return None
     if text in _PASSES | _FAILURES and not (text == "f" and heading not in _NEUTRAL_HEADINGS):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from reprlib import repr as brief
@@ -15,7 +14,7 @@ from tway import _core
 from tway._checks import ordered
 from tway._errors import ModelError, listing, warn
 from tway._factors import Factors
-from tway._files import STANDARD_INPUT, FilePath, read_text
+from tway._files import FilePath, is_json
 from tway._problem import BLANK, Rows
 from tway._tables.cells import Cells, Headings
 from tway._tables.delimited import read_delimited
@@ -32,7 +31,7 @@ if TYPE_CHECKING:
 
 Table: TypeAlias = "Iterable[Mapping[str, Any]] | IntoFrame | FilePath"
 
-_READERS = {".json": read_json, ".md": read_markdown, ".xlsx": read_xlsx, ".xlsm": read_xlsx}
+_READERS = {".md": read_markdown, ".xlsx": read_xlsx, ".xlsm": read_xlsx}
 
 
 def read_table(table: Table, factors: Factors, argument: str) -> tuple[Rows, Sequence[object] | None]:
@@ -43,7 +42,7 @@ def read_table(table: Table, factors: Factors, argument: str) -> tuple[Rows, Seq
     elif not isinstance(table, (list, tuple)) and (frame := from_frame(table)) is not None:
         source, columns = argument, frame
     else:
-        source, columns, are_dicts = argument, from_records(_dicts(table, argument), first_number=0), True
+        source, columns, are_dicts = argument, from_records(_dicts(table, argument), argument, 0), True
     columns, marks = without_plot_column(columns, factors)
     if are_dicts:
         # A dict has no room for remarks or results, so each of its keys must be a factor.
@@ -65,7 +64,7 @@ def read_results(
 
 def _read_file(name: FilePath, factors: Factors) -> Columns:
     path = readable_path(name)
-    if str(path) == STANDARD_INPUT and re.match(r"\s*\[\s*\{", read_text(path)):
+    if is_json(path):
         return read_json(path)
     return _READERS.get(path.suffix.lower(), read_delimited)(path, factors)
 

@@ -17,16 +17,21 @@ from tway._tables.grid import Columns, from_records
 def load_json(path: Path) -> object:
     text = read_text(path)
     try:
-        return json.loads(text, object_pairs_hook=_without_repeats)
+        value = json.loads(text, object_pairs_hook=_without_repeats)
+        if "\\ud" in text.lower():
+            json.dumps(value, ensure_ascii=False).encode()
+    except UnicodeEncodeError as error:
+        raise ModelError(f"{path} holds {error.object[error.start]!r}, which is half a character") from None
     except (ValueError, RecursionError) as error:
         raise ModelError(f"{path} cannot be read as JSON: {error}") from None
+    return value
 
 
-def read_json(path: Path, _: Factors | None = None) -> Columns:
+def read_json(path: Path) -> Columns:
     records = load_json(path)
     if not isinstance(records, list) or not all(isinstance(record, dict) for record in records):
         raise ModelError(f'{path} must hold a list with an object for each row: [{{"factor": "level"}}, ...]')
-    return from_records(records, first_number=1)
+    return from_records(records, str(path), first_number=1)
 
 
 def to_records(factors: Factors, rows: Rows) -> list[dict[str, object]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import warnings
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from tway._factors import Factors
 from tway._files import check_size, read_bytes
 from tway._problem import Rows
 from tway._tables.cells import Headings
-from tway._tables.grid import HEADER_LINES, Columns, Grid, find_header, from_grid, to_grid
+from tway._tables.grid import HEADER_LINES, Columns, Grid, check_extent, find_header, from_grid, to_grid
 from tway._tables.plot_column import unused_heading
 
 MAX_ROWS = 1_048_576
@@ -46,14 +47,25 @@ def read_sheets(path: Path) -> dict[str, Grid]:
             with closing(load_workbook(data, read_only=True, data_only=True)) as book:
                 for sheet in book.worksheets:
                     sheet.reset_dimensions()  # Some programs record them wrongly.
-                    sheets[sheet.title] = [
-                        ["" if cell is None else cell for cell in row] for row in sheet.values
-                    ]
+                    sheets[sheet.title] = _grid(sheet.values, f"{path}: sheet {sheet.title!r}")
     except ModelError:
         raise
     except Exception as error:  # A damaged workbook can raise almost anything.
         raise ModelError(f"{path} cannot be read as an xlsx workbook: {error}") from None
     return sheets
+
+
+def _grid(rows: Iterable[Sequence[object]], source: str) -> Grid:
+    """A cell states its own place, so a few bytes can call for any number of empty ones before it."""
+    grid: list[list[object]] = []
+    filled_rows = width = 0
+    for row in rows:
+        if len(grid) == MAX_ROWS:
+            raise ModelError(f"{source} has over {MAX_ROWS:,} rows")
+        filled_rows, width = filled_rows + bool(row), max(width, len(row))
+        check_extent(filled_rows, width, source)
+        grid.append(["" if cell is None else cell for cell in row])
+    return grid
 
 
 def to_xlsx(factors: Factors, rows: Rows, whole_plot: Rows | None = None) -> bytes:
