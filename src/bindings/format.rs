@@ -3,20 +3,23 @@
 use pyo3::create_exception;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+use pyo3::types::PyList;
 
+use super::formula::Writer;
 use crate::format::constraint::{self, Dialect, Scope, Value};
 use crate::format::{
     self, Constraint, Factor, FormatError, Kind, ModelFile, Source, acts, casa, dimacs, pict,
 };
-use crate::model::{Formula, Level};
+use crate::model::Level;
 
 create_exception!(_core, BadConstraint, PyValueError);
 
 /// A name for messages, and the text.
 type NamedText = (String, String);
-type PlainConstraints = Vec<(Formula, String, usize)>;
 /// Its text unless it is absent, whether it is a string, and whether it is negative.
 type PlainValue = (Option<String>, bool, bool);
+
+struct PlainConstraints(Vec<Constraint>);
 
 #[derive(IntoPyObject)]
 struct PlainFile {
@@ -91,7 +94,7 @@ fn read_constraints(
     };
     let factors = factors.into_iter().map(|(name, levels)| (name, levels.into_iter().map(value).collect()));
     let mut scope = Scope::new(factors, Dialect::Python);
-    let read = |text| constraint::read(&source(text), 0, &mut scope).map(plain_constraints);
+    let read = |text| constraint::read(&source(text), 0, &mut scope).map(PlainConstraints);
     Ok(py.detach(|| texts.into_iter().map(read).collect::<Result<_, _>>())?)
 }
 
@@ -112,7 +115,7 @@ fn source((name, text): NamedText) -> Source {
 fn plain_file(file: ModelFile) -> PlainFile {
     PlainFile {
         factors: file.factors.into_iter().map(plain_factor).collect(),
-        constraints: plain_constraints(file.constraints),
+        constraints: PlainConstraints(file.constraints),
         strength: file.strength,
         groups: file.groups,
         sub_models: file.sub_models,
@@ -131,8 +134,18 @@ fn plain_factor(Factor { name, kind, levels, order, is_result }: Factor) -> Plai
     PlainFactor { name, kind, levels: levels.collect(), order, is_result }
 }
 
-fn plain_constraints(constraints: Vec<Constraint>) -> PlainConstraints {
-    constraints.into_iter().map(|Constraint { formula, text, line }| (formula, text, line)).collect()
+impl<'py> IntoPyObject<'py> for PlainConstraints {
+    type Target = PyList;
+    type Output = Bound<'py, PyList>;
+    type Error = PyErr;
+
+    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
+        let (list, mut writer) = (PyList::empty(py), Writer::default());
+        for Constraint { formula, text, line } in self.0 {
+            list.append((writer.write(py, formula)?, text, line))?;
+        }
+        Ok(list)
+    }
 }
 
 impl From<FormatError> for PyErr {

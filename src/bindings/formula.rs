@@ -1,10 +1,14 @@
 //! Formulas cross to Python as nested tuples, which pickle.
 
+use std::collections::hash_map::Entry;
+
 use pyo3::exceptions::PyValueError;
+use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyTuple};
+use rustc_hash::FxHashMap;
 
-use crate::model::{Formula, Level, Table};
+use crate::model::{Formula, Level, LevelSet, Table};
 
 fn read(object: &Bound<'_, PyAny>, depth: usize) -> PyResult<Formula> {
     if depth > Formula::MAX_DEPTH {
@@ -13,10 +17,20 @@ fn read(object: &Bound<'_, PyAny>, depth: usize) -> PyResult<Formula> {
             Formula::MAX_DEPTH
         )));
     }
-    let first = object.get_item(1)?;
-    let parts = || first.try_iter()?.map(|part| read(&part?, depth + 1)).collect::<PyResult<_>>();
-    Ok(match object.get_item(0)?.extract::<&str>()? {
-        "is" => Formula::is(first.extract()?, object.get_item(2)?.extract::<Vec<Level>>()?),
+    let object = object.cast::<PyTuple>()?;
+    let first = object.get_borrowed_item(1)?;
+    let parts = || {
+        let mut parts = Vec::with_capacity(first.len()?);
+        for part in first.try_iter()? {
+            parts.push(read(&part?, depth + 1)?);
+        }
+        PyResult::Ok(parts)
+    };
+    Ok(match object.get_borrowed_item(0)?.extract::<&str>()? {
+        "is" => {
+            let levels = object.get_borrowed_item(2)?.try_iter()?.map(|level| level?.extract::<Level>());
+            Formula::Is(first.extract()?, levels.collect::<PyResult<_>>()?)
+        }
         "table" => {
             let allowed = object.get_item(2)?.extract::<&[u8]>()?.iter().map(|&byte| byte != 0).collect();
             Formula::Table(Table { axes: first.extract()?, allowed })
@@ -36,21 +50,33 @@ impl<'py> FromPyObject<'_, 'py> for Formula {
     }
 }
 
-impl<'py> IntoPyObject<'py> for Formula {
-    type Target = PyTuple;
-    type Output = Bound<'py, PyTuple>;
-    type Error = PyErr;
+/// Writes formulas that share their equal leaves: a feature model has a million, but few distinct ones.
+#[derive(Default)]
+pub struct Writer<'py> {
+    leaves: FxHashMap<(usize, LevelSet), Bound<'py, PyTuple>>,
+}
 
-    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
-        match self {
-            Self::Is(factor, levels) => ("is", factor, levels.iter().collect::<Vec<_>>()).into_pyobject(py),
-            Self::Table(Table { axes, allowed }) => {
+impl<'py> Writer<'py> {
+    pub fn write(&mut self, py: Python<'py>, formula: Formula) -> PyResult<Bound<'py, PyTuple>> {
+        let mut each = |parts: Vec<Formula>| {
+            let parts = parts.into_iter().map(|part| self.write(py, part));
+            PyTuple::new(py, parts.collect::<PyResult<Vec<_>>>()?)
+        };
+        match formula {
+            Formula::All(parts) => (intern!(py, "all"), each(parts)?).into_pyobject(py),
+            Formula::Any(parts) => (intern!(py, "any"), each(parts)?).into_pyobject(py),
+            Formula::Not(inner) => (intern!(py, "not"), self.write(py, *inner)?).into_pyobject(py),
+            Formula::Table(Table { axes, allowed }) => {
                 let bytes: Vec<u8> = allowed.into_iter().map(u8::from).collect();
-                ("table", axes, PyBytes::new(py, &bytes)).into_pyobject(py)
+                (intern!(py, "table"), axes, PyBytes::new(py, &bytes)).into_pyobject(py)
             }
-            Self::Not(inner) => ("not", *inner).into_pyobject(py),
-            Self::All(parts) => ("all", parts).into_pyobject(py),
-            Self::Any(parts) => ("any", parts).into_pyobject(py),
+            Formula::Is(factor, levels) => match self.leaves.entry((factor, levels)) {
+                Entry::Occupied(known) => Ok(known.get().clone()),
+                Entry::Vacant(new) => {
+                    let levels = PyTuple::new(py, new.key().1.iter().collect::<Vec<_>>())?;
+                    Ok(new.insert((intern!(py, "is"), factor, levels).into_pyobject(py)?).clone())
+                }
+            },
         }
     }
 }
