@@ -76,14 +76,17 @@ def pict(options):
             )
             tally.update(larger=1)
         if run["rows"] and name.startswith(("real", "wild")):
-            ratios.append((rows / int(run["rows"]), rows <= lower_bound(name, flags)))
+            bound = lower_bound(name, flags)
+            ratios.append((rows / int(run["rows"]), bound / int(run["rows"])))
+            if rows > bound:
+                line(name, *flags, f"{rows} rows, at least {bound}, PICT {run['rows']}")
     os.chdir(start)
     for name, value in tally.items():
         line(name, value)
-    unproved = [ratio for ratio, is_minimal in ratios if not is_minimal]
     for name, some in (
         ("real runs", [ratio for ratio, _ in ratios]),
-        ("of them not proved minimal", unproved),
+        ("of them not proved minimal", [ratio for ratio, least in ratios if ratio > least]),
+        ("lower bounds", [least for _, least in ratios]),
     ):
         line(f"{len(some)} {name}: rows against PICT's, geometric mean", statistics.geometric_mean(some))
 

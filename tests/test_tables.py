@@ -195,3 +195,11 @@ def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
     with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as pipe:
         tway.Model({"x": [1]}).covering_array(1).write(path)
         assert (pipe.read(), path.is_fifo()) == (b"x\n1\n", True)
+
+
+def test_dates_that_a_spreadsheet_rewrote_are_matched_unless_ambiguous():
+    model = tway.Model({"day": ["2024-01-31", "2024-02-03", "2024-03-02"]})
+    rows = [{"day": cell} for cell in ("31.01.2024", "1/31/2024", "2024/02/03")]
+    assert model.design(rows).array.tolist() == [[0], [0], [1]]
+    with pytest.raises(tway.ModelError, match="could mean"):
+        model.design([{"day": "2/3/2024"}])

@@ -18,6 +18,8 @@ from tway._problem import BLANK
 
 NUMBER = re.compile(r"[+-]?(\d+(?:\.\d*)?|\.\d+)(e[+-]?\d{1,4})?", re.IGNORECASE)
 _GROUPED_NUMBER = re.compile(r"[+-]?[1-9]\d{0,2}([, ]\d{3})+(\.\d*)?")
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_DATE = re.compile(r"(\d{1,4})[-/.](\d\d?)[-/.](\d{1,4})")
 _SWAP_POINT_AND_COMMA = str.maketrans(".,", ",.")
 # What pandas reads as a missing value unless it is told not to.
 _LOST_BY_PANDAS = {"None", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "NaN", "nan"}
@@ -90,6 +92,7 @@ class Cells:
                 return BLANK
             found = found or self._by_alias.get(text.strip()) or self._by_loose_label.get(loose(text)) or []
             found = found or self._by_loose_alias(loose(text)) or self._by_number(loose(text))
+            found = found or self._by_date(text.strip())
         return self._factor.only(found, cell)
 
     def _match_null(self, cell: object) -> int:
@@ -108,6 +111,17 @@ class Cells:
         numbers = numbers_in(text)
         # Plain equality comes second, for 1 and 0 as True and False.
         return sorted(level for n in numbers for level in self._numbers.get(n) or self._factor.find(n))
+
+    def _by_date(self, text: str) -> list[int]:
+        """A spreadsheet saves 2024-01-31 in the order of its own country."""
+        if not (date := _DATE.fullmatch(text)):
+            return []
+        a, b, c = date.groups()
+        orders = [(a, b, c)] if len(a) == 4 else [(c, a, b), (c, b, a)]
+        labels = {f"{year}-{month:0>2}-{day:0>2}" for year, month, day in orders}
+        return sorted(
+            at for label in labels if _ISO_DATE.fullmatch(label) for at in self._by_label.get(label, [])
+        )
 
     @cached_property
     def _by_label(self) -> dict[str, list[int]]:
