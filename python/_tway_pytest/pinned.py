@@ -36,7 +36,7 @@ def read(path: Path, levels: Sequence[Levels], problem: Problem) -> Pinned:
     factors = _factors(levels)
     if not path.exists():
         return Pinned(np.empty((0, len(factors)), np.int64), [], ["the file does not exist"])
-    columns = (read_json if path.suffix.lower() == ".json" else read_delimited)(path, factors)
+    columns = read_json(path) if path.suffix.lower() == ".json" else read_delimited(path, factors)
     table = dict(zip(map(str, columns.headings), columns.cells, strict=True))
     if table.keys().isdisjoint([ID, *factors.by_name]):
         raise ModelError(f"{path} is no suite file of this test: none of its columns is a factor")
