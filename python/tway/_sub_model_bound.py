@@ -12,6 +12,7 @@ from itertools import combinations, islice, product
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tway._constraints import named_factors
 from tway._covers import shortest_cover
@@ -94,7 +95,7 @@ def _feasible(problem: Problem, factors: list[int]) -> Rows:
 def _cheapest_array(joined: Rows, unit: Unit) -> int:
     """A bound on the unit's arrays, if each row costs as many ways as it has to join the others."""
     rows, ways = np.unique(joined[:, unit.members], axis=0, return_counts=True)
-    holders = []
+    holders: list[NDArray[np.bool_]] = []
     for columns in islice(combinations(range(len(unit.members)), unit.order), MAX_SETS):
         held = np.unique(rows[:, columns], axis=0, return_inverse=True)[1].ravel()
         if (sum(map(len, holders)) + held.max() + 1) * len(rows) <= MAX_CELLS:
