@@ -1,11 +1,13 @@
-"""Model files as people have them: PICT's own tests, the ACTS models of a competition, and start-up time."""
+"""Model files as people have them: PICT's own tests, a competition's ACTS models, DIMACS and start-up time."""
 
 import io
 import os
 import re
+import resource
 import statistics
 import subprocess
 import sys
+import time
 import warnings
 from collections import Counter
 from contextlib import redirect_stderr, redirect_stdout
@@ -105,6 +107,16 @@ def acts(options):
         line(path.stem, len(design), best.get(path.stem), design.lower_bound, seconds, fault)
 
 
+def dimacs(options):
+    """Reading the largest feature model. Run it alone, since the memory is the peak of the process."""
+    path = max(options.data.glob("covering/cnf/*.cnf"), key=lambda path: path.stat().st_size)
+    warnings.simplefilter("ignore")
+    start = time.process_time()
+    tway.Model.read(path)
+    line("model", "CPU seconds", "peak MB")
+    line(path.stem, time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10)
+
+
 def start_up(_):
     """Milliseconds for a whole process, the least and the median of 21."""
     for name, arguments in {
@@ -120,4 +132,4 @@ def start_up(_):
 
 
 if __name__ == "__main__":
-    main(__doc__, [pict, acts, start_up], peers=["pict"])
+    main(__doc__, [pict, acts, dimacs, start_up], peers=["pict"])
