@@ -1,4 +1,4 @@
-"""Model files as people have them: PICT's own tests, a competition's ACTS models, DIMACS and start-up time."""
+"""Model files as people have them: PICT's tests, a competition's ACTS models, DIMACS, and start-up time."""
 
 import io
 import os

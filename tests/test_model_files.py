@@ -116,3 +116,26 @@ def test_levels_that_only_resemble_units_or_totals_are_kept(save):
 def test_clauses_that_share_literals_survive_a_pickle(save):
     model = tway.Model.read(save("m.cnf", "p cnf 3 3\n1 2 0\n1 -3 0\n-1 -2 0\n"))
     assert sorted(allowed_rows(pickle.loads(pickle.dumps(model)))) == [(0, 1, 0), (1, 0, 0), (1, 0, 1)]
+
+
+@pytest.mark.parametrize("text", ["os\tn\nmac\t1\nbsd\t2\n", "os;n\nmac;1\nbsd;2\n"])
+@pytest.mark.parametrize("title", ["", "My model\n\n"])
+def test_a_table_is_recognised_by_its_content(save, title, text):
+    assert tway.Model.read(save("m.txt", title + text)).factors == {"os": ["mac", "bsd"], "n": ["1", "2"]}
+
+
+@pytest.mark.parametrize("text", ["os,n\nmac,1\nbsd,2\n", 'os,n\n"a, b",1\nbsd,\nmac,\n'])
+def test_commas_that_read_both_ways_are_not_guessed(save, text):
+    with pytest.raises(tway.ModelError, match="each column or"):
+        tway.Model.read(save("m.txt", text))
+    assert list(tway.Model.read(save("m.csv", text)).factors) == ["os", "n"]
+
+
+@pytest.mark.parametrize("text", ["A,1,2\nB,3,4\nC,5,6", "A,x,y\nB,x,y\nC,p,q", "A,x,y\nB,p\nC,q,r"])
+def test_commas_that_make_no_table_are_pict(save, text):
+    assert list(tway.Model.read(save("m.txt", text)).factors) == ["A", "B", "C"]
+
+
+def test_xml_is_refused_by_name(save):
+    with pytest.raises(tway.ModelError, match="is XML"):
+        tway.Model.read(save("m.xml", '<?xml version="1.0"?>\n<System name="a"/>'))

@@ -160,3 +160,9 @@ def test_a_strength_may_pass_the_number_of_sub_models(save):
 def test_an_orthogonal_array_guesses_no_result(save):
     with pytest.raises(tway.ModelError, match="expected results"):
         tway.Model.read(save("m.pict", BINARY + "$R: a, b")).orthogonal_array()
+
+
+@pytest.mark.parametrize("seeds", ["A,B\n1,0\n", '"A"\t"B"\n"1"\t"0"\n', "Seeds\n\nA;B\n1;0\n"])
+def test_seeds_may_come_from_a_spreadsheet(pict, save, seeds):
+    result = pict(BINARY, f"/e:{save('seeds', seeds)}")
+    assert (rows_of(result)[0][:2], result[2]) == (("1", "0"), "")

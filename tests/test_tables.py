@@ -1,4 +1,5 @@
 import datetime
+import io
 import os
 
 import openpyxl
@@ -203,3 +204,84 @@ def test_dates_that_a_spreadsheet_rewrote_are_matched_unless_ambiguous():
     assert model.design(rows).array.tolist() == [[0], [0], [1]]
     with pytest.raises(tway.ModelError, match="could mean"):
         model.design([{"day": "2/3/2024"}])
+
+
+def workbook(path, rows, merged=()):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    for cells in merged:
+        book.active.merge_cells(cells)
+    book.save(path)
+    return path
+
+
+def test_a_merged_cell_counts_in_each_of_its_rows(tmp_path):
+    rows = [["Plan"], ["Code", "Card"], [], ["x", "NA"], ["007"], ["7.5"]]
+    path = workbook(tmp_path / "t.xlsx", rows, ["A1:B1", "A2:A3", "B2:B3", "B4:B5"])
+    assert MODEL.design(path).array[:, :2].tolist() == [[1, 2], [1, 0], [-1, 1]]
+
+
+def test_a_formula_without_a_value_is_no_open_cell(tmp_path):
+    path = workbook(tmp_path / "t.xlsx", [["Card", "Code"], ["NA", "=1<2"]])
+    with pytest.raises(tway.ModelError, match=r"row 2: .* no level '=1<2'"):
+        MODEL.design(path)
+
+
+@pytest.mark.parametrize(
+    ("levels", "cell"),
+    [
+        (["1%", "7%"], 0.07),
+        (["1%", "100%"], 1),
+        (["10:00", "9:30"], datetime.time(9, 30)),
+        (["10:30", "10:00"], "10:00:00"),
+        ([False, True], "Yes"),
+        (["true", "yes"], "YES"),
+        (["2024-03-01", "2024-01-03"], "3-Jan-2024"),
+    ],
+)
+def test_cells_match_what_a_spreadsheet_shows(tmp_path, levels, cell):
+    path = workbook(tmp_path / "t.xlsx", [["a"], [cell]])
+    assert tway.Model({"a": levels}).design(path).array.tolist() == [[1]]
+
+
+@pytest.mark.parametrize("end", ["", "```\n", "\x1a"])
+def test_typed_csv_has_spaces_before_quotes(save, end):
+    model = tway.Model({"a": ["p", " p"], "b": ["q", 'r, "s"']})
+    path = save("t.csv", 'a, "b"\n p, "r, ""s"""\n' + end)
+    assert model.design(path).array.tolist() == [[1, 1]]
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [("a\xa0b,R2,1", "look the same"), ("c,Re\u0301,1", "look the same"), ("Total,,1", "taken for a test")],
+)
+def test_a_long_table_gains_no_test_or_requirement_by_accident(save, row, message):
+    with pytest.raises(ValueError, match=message):
+        tway.minimize_suite(save("t.csv", f"test,requirement,cost\na b,R\xe9,1\n{row}\n".encode()))
+
+
+@pytest.mark.parametrize("cost", ["1,200.5", "1.200,5", "1\xa0200,5", "1200,5"])
+def test_costs_may_have_thousands_marked(save, cost):
+    path = save("t.csv", f"test;requirement;cost\na;R1;{cost}\n".encode())
+    assert tway.minimize_suite(path).cost == 1200.5
+
+
+def test_a_failed_formula_tells_no_defects_apart(save):
+    with pytest.raises(ValueError, match="row 2, column 'hot': #REF! is a formula"):
+        tway.diagnose(save("t.csv", "defect,hot,on\na,#REF!,1\nb,1,0\n"))
+
+
+@pytest.mark.parametrize("extension", [*TEXT_FORMATS, "xlsx"])
+def test_a_pict_factor_without_a_name_reads_back(save, tmp_path, extension):
+    model = tway.Model.read(save("m.pict", "A: 1, 2\n: x, y\n"))
+    design, path = model.covering_array(), tmp_path / f"t.{extension}"
+    design.write(path)
+    assert list(model.design(path)) == list(design)
+
+
+def test_a_workbook_may_come_from_standard_input(tmp_path, monkeypatch):
+    data = workbook(tmp_path / "t.xlsx", [["Card", "Code"], ["NA", "x"]]).read_bytes()
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(data)))
+    assert list(MODEL.design("-")) == [{"Card": "NA", "Code": "x"}]
+    assert tway.Model.read("-").factors == {"Card": ["NA"], "Code": ["x"]}

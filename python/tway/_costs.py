@@ -15,7 +15,7 @@ from tway._checks import amount
 from tway._covers import Cover, checked_costs
 from tway._display import counted, percent
 from tway._errors import listing
-from tway._tables.cells import NUMBER, loose
+from tway._tables.cells import NUMBER, loose, numbers_in
 from tway._tables.labelled import Labelled, label_of, read_labelled
 
 if TYPE_CHECKING:
@@ -36,8 +36,8 @@ def cost_of(cell: object, place: str) -> float:
         raise ValueError(
             f"{place}: the comma in {cell!r} could mark thousands or decimals. Write it without."
         )
-    text = text.replace(",", ".")
-    return amount(float(text) if NUMBER.fullmatch(text) else cell, place)
+    numbers = [text] if NUMBER.fullmatch(text) else list(numbers_in(text))
+    return amount(float(numbers[0]) if len(numbers) == 1 else cell, place)
 
 
 def column_costs(table: Labelled, names: int, column: int) -> dict[str, float]:

@@ -21,7 +21,7 @@ from tway._levels import is_missing
 from tway._search import Search
 from tway._tables.cells import NUMBER, loose
 from tway._tables.delimited import quoted_text
-from tway._tables.labelled import Labelled, check_distinct, label_of, read_labelled, words
+from tway._tables.labelled import Labelled, check_distinct, check_formulas, label_of, read_labelled, words
 from tway._tables.ticks import REMARKS, are_ticks, tick, without_missing, without_remarks
 
 if TYPE_CHECKING:
@@ -173,6 +173,7 @@ def diagnose(
     if named and not table.has_index and _names_rows(table):
         warn(f"{table.source}: column {table.headings[0]!r} names the rows, so it is not taken as a symptom")
         del columns[0]
+    check_formulas(table, columns)
     cells = without_missing(table, columns)
     _check_blank_rows(table, cells, defects)
     symptoms = {table.headings[at]: _Symptom(column) for at, column in zip(columns, cells, strict=True)}

@@ -63,8 +63,14 @@ def read_text(path: Path) -> str:
 def is_json(path: Path) -> bool:
     """Standard input has no extension to go by."""
     if str(path) == STANDARD_INPUT:
-        return re.match(r'\s*(\[\s*\{|\{\s*")', read_text(path)) is not None
+        return not is_xlsx(path) and re.match(r'\s*(\[\s*\{|\{\s*")', read_text(path)) is not None
     return path.suffix.lower() == ".json"
+
+
+def is_xlsx(path: Path) -> bool:
+    if str(path) == STANDARD_INPUT:
+        return read_bytes(path).startswith(b"PK\x03\x04")
+    return path.suffix.lower() in (".xlsx", ".xlsm")
 
 
 def write_atomically(path: Path, data: bytes) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -11,19 +12,22 @@ from tway import _core
 from tway._demands import Demands
 from tway._errors import ModelError, reading_model
 from tway._factors import Factor, Factors
-from tway._files import is_json, read_text
+from tway._files import is_json, is_xlsx, read_text
 from tway._problem import BLANK, Constraint
+from tway._tables.cells import NUMBER
+from tway._tables.grid import HEADER_LINES
 
 if TYPE_CHECKING:
     from tway._core import _FileFactor, _ModelFile
 
 Parts: TypeAlias = tuple[Factors, list[Constraint], Demands]
 
-_BY_NAME_ALONE = {".csv", ".tsv", ".xlsx", ".xlsm", ".md", ".xls", ".ods", ".numbers", ".gz", ".zip"}
+_BY_NAME_ALONE = {".csv", ".tsv", ".md", ".xls", ".ods", ".numbers", ".gz", ".zip"}
 # A PICT constraint can have a line such as "[System]" too, but only after some factor.
 _ACTS = re.compile(r"(\s*--[^\r\n]*[\r\n])*\s*\[ *(system|parameter|relation|constraint|test set) *\]", re.I)
 _DIMACS = re.compile(r"(^|[\r\n])[ \t]*p[ \t]+cnf[ \t]+\d")
 _CASA = re.compile(r"\s*\d+[ \t]*[\r\n]\s*\d+\s")
+_LINE = re.compile(r"[^\r\n]+")
 _LEVEL: dict[str, Callable[[str], Any]] = {"text": str, "integer": int, "boolean": "true".__eq__}
 
 
@@ -31,12 +35,14 @@ def read_model(path: Path) -> Parts:
     suffix = path.suffix.lower()
     if suffix == ".constraints":
         raise ModelError(f"{path} cannot be read as a model. Give the .model file beside it.")
-    if suffix in _BY_NAME_ALONE or is_json(path):
+    if suffix in _BY_NAME_ALONE or is_xlsx(path) or is_json(path):
         return _read_table(path)
     text = read_text(path)
     file = str(path), text
-    if suffix != ".pict" and _is_tabbed(text):
+    if suffix != ".pict" and _is_table(text):
         return _read_table(path)
+    if re.match(r"\s*<(\?xml|System\b)", text):
+        raise ModelError(f"{path} is XML, which cannot be read. Save it from ACTS as text.")
     with reading_model():
         if suffix == ".acts" or _ACTS.match(text):
             return parts_of(_core.read_acts(file), path)
@@ -47,13 +53,43 @@ def read_model(path: Path) -> Parts:
             beside = path.with_suffix(".CONSTRAINTS" if path.suffix.isupper() else ".constraints")
             clauses = (str(beside), read_text(beside)) if beside.exists() else None
             return parts_of(_core.read_casa(file, clauses), beside)
+        if suffix != ".pict" and _could_be_columns(text):
+            raise ModelError(
+                f"{path} could have a factor in each column or, as PICT allows, on each line. "
+                "For columns, call it .csv or use tabs. For lines, put a colon after each name."
+            )
         return parts_of(_core.read_pict(file), path)
 
 
-def _is_tabbed(text: str) -> bool:
-    """Whether the first line is names between tabs, which no other format starts with."""
-    first = re.split(r"[\r\n]", text.lstrip(), maxsplit=1)[0].strip()
-    return "\t" in first and not re.search(r"[:,]|^(#|--|\[|\d+\s)", first) and not _DIMACS.search(text)
+def _is_table(text: str) -> bool:
+    """Whether the first line after any title is names between tabs or semicolons, as in no other format."""
+    lines = (line[0].strip() for line in _LINE.finditer(text))
+    for line in islice(lines, HEADER_LINES):
+        if re.search(r"[:,]|^(#|--|\[|\d+(\s|$))", line):
+            break
+        if re.search(r"[\t;].", line):
+            return not _DIMACS.search(text)
+    return False
+
+
+def _could_be_columns(text: str) -> bool:
+    """Whether lines of commas also make a table: names on top, and no level twice under any of them."""
+    lines = [line for line in _LINE.findall(text) if line.strip()]
+    if len(lines) < 3 or ":" in lines[0] or any(re.match(r"\s*[#{\[]|.*;\s*$", line) for line in lines):
+        return False
+    # A comma between quotes parts no cells of a table.
+    header, *body = (
+        [cell.strip() for cell in re.sub(r'"[^"]*"', _without_commas, line).split(",")] for line in lines
+    )
+    if len(header) < 2 or any(len(row) != len(header) for row in body):
+        return False
+    columns = [list(filter(None, column)) for column in zip(header, *body, strict=True)]
+    are_names = all(name and not NUMBER.fullmatch(name) for name in header)
+    return are_names and all(len(set(column)) == len(column) for column in columns)
+
+
+def _without_commas(quoted: re.Match[str]) -> str:
+    return quoted[0].replace(",", " ")
 
 
 def _read_table(path: Path) -> Parts:

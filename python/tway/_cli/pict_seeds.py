@@ -3,26 +3,34 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
 from tway._cli.pict_flags import Flags
 from tway._cli.streams import tell
-from tway._factors import Factor
+from tway._errors import ModelError
+from tway._factors import Factor, Factors
 from tway._files import read_text
 from tway._model import Model
 from tway._problem import BLANK, Rows
+from tway._tables.cells import Headings
+from tway._tables.delimited import read_delimited
 
 
 def read_seeds(path: Path, model: Model, flags: Flags) -> Rows:
     def warn(line: int, message: str) -> None:
         tell(f"Seeding Warning: {path}, line {line}: {message}")
 
-    key: Callable[[str], str] = str.strip if flags.case_counts else lambda text: text.strip().upper()
-    factors, text = model._factors, re.split(r"\r\n|\r|\n", read_text(path))
-    lines = [(number, line.split("\t")) for number, line in enumerate(text, 1) if line.strip()]
+    def key(text: str) -> str:
+        text = unicodedata.normalize("NFC", text.strip())
+        return text if flags.case_counts else text.upper()
+
+    factors = model._factors
+    lines = _lines(path, factors)
     positions = {key(factor.name): at for at, factor in enumerate(factors)}
     if not lines:
         warn(1, "the file is empty")
@@ -43,6 +51,18 @@ def read_seeds(path: Path, model: Model, flags: Flags) -> Rows:
     for index in np.flatnonzero(~valid):
         warn(body[index][0], "the row breaks a constraint or has two negative values, so it is left out")
     return _without_contained(rows[valid])
+
+
+def _lines(path: Path, factors: Factors) -> list[tuple[int, list[str]]]:
+    """The numbered lines, from the header on. A file that PICT could not use may be a spreadsheet's."""
+    text = re.split(r"\r\n|\r|\n", read_text(path))
+    lines = [(number, line.split("\t")) for number, line in enumerate(text, 1) if line.strip()]
+    if lines and not Headings(factors).count(lines[0][1]):
+        with suppress(ModelError):
+            table = read_delimited(path, factors)
+            body = [list(map(str, row)) for row in zip(*table.cells, strict=True)]
+            return [(1, list(map(str, table.headings))), *zip(table.row_numbers, body, strict=True)]
+    return lines
 
 
 def _levels_by_name(factor: Factor, prefix: str, key: Callable[[str], str]) -> dict[str, int]:

@@ -13,7 +13,7 @@ from tway._costs import COST_HEADINGS, column_costs, cost_of
 from tway._errors import warn
 from tway._matrices import Ones, ones_of
 from tway._suites.suite import Suite
-from tway._tables.labelled import Labelled, check_distinct, label_of, words
+from tway._tables.labelled import Labelled, check_distinct, check_visibly_distinct, label_of, words
 from tway._tables.ticks import are_ticks, tick, without_missing, without_remarks
 
 
@@ -74,13 +74,22 @@ def _from_long(table: Labelled, test: int, requirement: int) -> Suite:
     counts = counts & (rows >= 0) & (columns >= 0)
     ones = Ones.from_pairs(rows[counts], columns[counts], len(requirements), len(tests))
     costs = column_costs(table, test, priced[0]) if priced else {}
-    check_distinct(tests, table.source, "test")
+    covering = set(columns[counts].tolist())
+    _check_tests(list(tests), [name for name, at in tests.items() if at not in covering], table.source)
+    check_visibly_distinct(requirements, table.source, "requirement")
     for name in requirements:
         parts = [part.strip() for part in re.split("[,;]", str(name))]
         if len(parts) > 1 and any(part in requirements for part in parts):
             warn(f"{table.source}: {name!r} is taken for one requirement. If it is a list, give each a row.")
             break
     return Suite(table.source, list(tests), ones, list(requirements).__getitem__, costs)
+
+
+def _check_tests(names: Sequence[object], may_be_totals: Sequence[object], source: str) -> None:
+    check_distinct(names, source, "test")
+    check_visibly_distinct(names, source, "test")
+    if totals := [name for name in may_be_totals if words(name) in ("total", "sum")]:
+        raise ValueError(f"{source}: {totals[0]!r} would be taken for a test. Leave it out.")
 
 
 def _check_ignored(table: Labelled, column: int) -> None:
@@ -116,9 +125,7 @@ def _from_matrix(table: Labelled, tests: str | None) -> Suite:
                 break
     ticks, headings = _ticks(table, columns), [table.headings[at] for at in columns]
     names, requirements = (labels, headings) if in_rows else (headings, labels)
-    check_distinct(names, table.source, "test")
-    if totals := [name for name in names if words(name) in ("total", "sum")]:
-        raise ValueError(f"{table.source}: {totals[0]!r} would be taken for a test. Leave it out.")
+    _check_tests(names, names, table.source)
     return Suite(table.source, names, ones_of(ticks.T if in_rows else ticks), requirements.__getitem__, costs)
 
 

@@ -20,6 +20,9 @@ NUMBER = re.compile(r"[+-]?(\d+(?:\.\d*)?|\.\d+)(e[+-]?\d{1,4})?", re.IGNORECASE
 _GROUPED_NUMBER = re.compile(r"[+-]?[1-9]\d{0,2}([, ]\d{3})+(\.\d*)?")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _DATE = re.compile(r"(\d{1,4})[-/.](\d\d?)[-/.](\d{1,4})")
+_NAMED_MONTH = re.compile(r"(\d\d?)[- ]([A-Za-z]{3})[a-z]*[- ](\d{4})")
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_TIME = re.compile(r"\d\d?:\d\d(:\d\d)?")
 _SWAP_POINT_AND_COMMA = str.maketrans(".,", ",.")
 # What pandas reads as a missing value unless it is told not to.
 _LOST_BY_PANDAS = {"None", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "NaN", "nan"}
@@ -38,6 +41,10 @@ def numbers_in(text: str) -> set[Decimal]:
     spellings = text, text.translate(_SWAP_POINT_AND_COMMA)
     readings = {re.sub("[, ]", "", each) if _GROUPED_NUMBER.fullmatch(each) else each for each in spellings}
     return {Decimal(reading) for reading in readings if NUMBER.fullmatch(reading)}
+
+
+def _number(text: str) -> Decimal | None:
+    return Decimal(text) if NUMBER.fullmatch(text) else None
 
 
 class Headings:
@@ -92,7 +99,7 @@ class Cells:
                 return BLANK
             found = found or self._by_alias.get(text.strip()) or self._by_loose_label.get(loose(text)) or []
             found = found or self._by_loose_alias(loose(text)) or self._by_number(loose(text))
-            found = found or self._by_date(text.strip())
+            found = found or self._by_date(text.strip()) or self._by_display(cell, loose(text))
         return self._factor.only(found, cell)
 
     def _match_null(self, cell: object) -> int:
@@ -114,6 +121,8 @@ class Cells:
 
     def _by_date(self, text: str) -> list[int]:
         """A spreadsheet saves 2024-01-31 in the order of its own country."""
+        if (named := _NAMED_MONTH.fullmatch(text)) and named[2].lower() in _MONTHS:
+            text = f"{named[3]}-{_MONTHS.index(named[2].lower()) + 1}-{named[1]}"
         if not (date := _DATE.fullmatch(text)):
             return []
         a, b, c = date.groups()
@@ -122,6 +131,25 @@ class Cells:
         return sorted(
             at for label in labels if _ISO_DATE.fullmatch(label) for at in self._by_label.get(label, [])
         )
+
+    def _by_display(self, cell: object, text: str) -> list[int]:
+        """A spreadsheet keeps 10% as 0.1 and 9:30 as a time, and people write yes for True."""
+        if _TIME.fullmatch(text):
+            spellings = {text, text.removesuffix(":00") if text.count(":") == 2 else text}
+            spellings |= {spelling.removeprefix("0") for spelling in spellings}
+            return sorted(at for each in spellings for at in self._by_loose_label.get(each, []))
+        if text in ("yes", "no"):
+            return self._by_loose_label.get("true" if text == "yes" else "false", [])
+        # Text such as 1 could as well be 1% without its sign.
+        return [] if isinstance(cell, str) else self._percentages.get(_number(text), [])
+
+    @cached_property
+    def _percentages(self) -> dict[Decimal | None, list[int]]:
+        levels: dict[Decimal | None, list[int]] = defaultdict(list)
+        for label, alike in self._by_loose_label.items():
+            if label.endswith("%") and (number := _number(label[:-1].strip())) is not None:
+                levels[number / 100] += alike
+        return levels
 
     @cached_property
     def _by_label(self) -> dict[str, list[int]]:

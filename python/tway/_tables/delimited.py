@@ -65,6 +65,9 @@ def _separators(path: Path) -> str:
 def _lines(text: str, path: Path, separator: str, quoted: bool = True) -> Iterator[list[str]]:
     """An empty line is added. It comes out last, unless an open quote takes it in."""
     is_csv = path.suffix.lower() == ".csv"
+    if separator != "\t" and f'{separator} "' in text:
+        # People type a space before a quoted cell. Before any other it may be part of the level.
+        text = re.sub(rf'(?<![^{separator}\r\n]) *("[^"]*(?:""[^"]*)*")', r"\1", text)
     reader = csv.reader(
         chain(io.StringIO(text, newline=""), ["\n"]),
         delimiter=separator,

@@ -64,6 +64,8 @@ def from_grid(grid: Grid, factors: Factors, source: str) -> Columns:
     }
     lines, numbers = [], []
     for number, line in enumerate(grid[start + 1 :], start + 2):
+        if len(line) == 1 < len(header) and line[0] in ("```", "\x1a"):
+            continue  # The end of a pasted block, or of a file from an old editor.
         if any(map(is_filled, line[len(header) :])):
             raise ModelError(
                 f"{source}, row {number} has {len(line)} cells, but the header has {len(header)}"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import zip_longest
@@ -11,7 +12,7 @@ from pathlib import Path
 from reprlib import repr as brief
 from typing import Any, NamedTuple
 
-from tway._files import is_json
+from tway._files import is_json, is_xlsx
 from tway._levels import is_missing, plain
 from tway._tables.cells import UNSTATED, loose
 from tway._tables.delimited import delimited_grid
@@ -21,6 +22,8 @@ from tway._tables.markdown import markdown_grid
 from tway._tables.read import readable_path
 from tway._tables.records import read_json
 from tway._tables.xlsx import read_sheets
+
+FORMULA_ERRORS = {"#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}
 
 
 class Labelled(NamedTuple):
@@ -69,6 +72,22 @@ def check_distinct(labels: Iterable[object], source: str, noun: str) -> None:
             raise ValueError(f"{source} has {count} {noun}s called {text!r}. Each needs its own name.")
 
 
+def check_visibly_distinct(labels: Iterable[object], source: str, noun: str) -> None:
+    """Names are kept exactly, so two that look the same would quietly split one thing in two."""
+    seen: dict[str, str] = {}
+    for text in map(str, labels):
+        looks = unicodedata.normalize("NFC", text).replace("\xa0", " ").replace("\u200b", "")
+        if (other := seen.setdefault(looks, text)) != text:
+            raise ValueError(f"{source}: {noun}s {other!a} and {text!a} look the same. Spell them one way.")
+
+
+def check_formulas(table: Labelled, columns: Iterable[int]) -> None:
+    for column in columns:
+        for row, cell in enumerate(table.cells[column] if table.is_file else ()):
+            if isinstance(cell, str) and cell in FORMULA_ERRORS:
+                raise ValueError(f"{table.place(row, column)}: {cell} is a formula that failed. Repair it.")
+
+
 def is_records(table: object) -> bool:
     return isinstance(table, (list, tuple)) and all(isinstance(row, Mapping) for row in table)
 
@@ -104,7 +123,7 @@ def _read_file(path: Path) -> Columns:
     suffix = path.suffix.lower()
     if is_json(path):
         return read_json(path)
-    if suffix not in (".xlsx", ".xlsm"):
+    if not is_xlsx(path):
         return _under_header(markdown_grid(path) if suffix == ".md" else delimited_grid(path), path)
     sheets = read_sheets(path)
     tables = [name for name, grid in sheets.items() if any(sum(map(is_filled, row)) > 1 for row in grid)]

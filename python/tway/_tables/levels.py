@@ -11,11 +11,10 @@ from tway._errors import ModelError
 from tway._factors import Factors
 from tway._files import is_json
 from tway._tables.cells import loose, numbers_in
-from tway._tables.labelled import Labelled, check_distinct, read_labelled, words
+from tway._tables.labelled import FORMULA_ERRORS, Labelled, check_distinct, read_labelled, words
 from tway._tables.records import load_json
 
 _TOTALS = {"total", "totals", "grand total", "sum"}
-_FORMULA_ERRORS = {"#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}
 _ASIDE = re.compile(r"\(.*\)|\[.*\]|[-\u2013\u2014]*")
 
 
@@ -46,8 +45,8 @@ def _check_formulas(table: Labelled) -> None:
     """Among words these may be what a spreadsheet is tested with. Among numbers they are an accident."""
     for column, cells in enumerate(table.cells):
         texts = list(map(str, cells))
-        failed = [row for row, text in enumerate(texts) if text in _FORMULA_ERRORS]
-        if failed and _numbers(loose(text) for text in texts if text not in _FORMULA_ERRORS):
+        failed = [row for row, text in enumerate(texts) if text in FORMULA_ERRORS]
+        if failed and _numbers(loose(text) for text in texts if text not in FORMULA_ERRORS):
             raise ModelError(
                 f"{table.place(failed[0], column)}: {texts[failed[0]]} is a formula that failed. "
                 "Repair it, or if it is a level, write the model as JSON."

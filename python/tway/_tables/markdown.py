@@ -12,7 +12,7 @@ from tway._problem import Rows
 from tway._tables.grid import Columns, Grid, from_grid, to_grid
 
 _RULE = re.compile(r"[|: ]*-[-|: ]*")
-_CELL = re.compile(r"((?:\\.|[^\\|])*)(?:\||$)")
+_CELL = re.compile(r"(?=.)((?:\\.|[^\\|])*)(?:\||$)")
 
 
 def read_markdown(path: Path, factors: Factors) -> Columns:

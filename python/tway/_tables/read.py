@@ -14,7 +14,7 @@ from tway import _core
 from tway._checks import ordered
 from tway._errors import ModelError, listing, warn
 from tway._factors import Factors
-from tway._files import FilePath, is_json
+from tway._files import FilePath, is_json, is_xlsx
 from tway._problem import BLANK, Rows
 from tway._tables.cells import Cells, Headings
 from tway._tables.delimited import read_delimited
@@ -30,8 +30,6 @@ if TYPE_CHECKING:
     from narwhals.stable.v2.typing import IntoFrame
 
 Table: TypeAlias = "Iterable[Mapping[str, Any]] | IntoFrame | FilePath"
-
-_READERS = {".md": read_markdown, ".xlsx": read_xlsx, ".xlsm": read_xlsx}
 
 
 def read_table(table: Table, factors: Factors, argument: str) -> tuple[Rows, Sequence[object] | None]:
@@ -66,7 +64,9 @@ def _read_file(name: FilePath, factors: Factors) -> Columns:
     path = readable_path(name)
     if is_json(path):
         return read_json(path)
-    return _READERS.get(path.suffix.lower(), read_delimited)(path, factors)
+    if is_xlsx(path):
+        return read_xlsx(path, factors)
+    return (read_markdown if path.suffix.lower() == ".md" else read_delimited)(path, factors)
 
 
 def readable_path(name: FilePath) -> Path:

@@ -3,23 +3,40 @@
 from __future__ import annotations
 
 import io
+import re
 import warnings
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 from tway._errors import ModelError, needs_extra
 from tway._factors import Factors
 from tway._files import check_size, read_bytes
 from tway._problem import Rows
 from tway._tables.cells import Headings
-from tway._tables.grid import HEADER_LINES, Columns, Grid, check_extent, find_header, from_grid, to_grid
+from tway._tables.grid import (
+    HEADER_LINES,
+    Columns,
+    Grid,
+    check_extent,
+    find_header,
+    from_grid,
+    is_filled,
+    to_grid,
+)
 from tway._tables.plot_column import unused_heading
 
 MAX_ROWS = 1_048_576
 MAX_COLUMNS = 16_384
 MAX_CHARACTERS = 32_767
 WIDEST_COLUMN = 40
+
+# Reading values as a stream, openpyxl reports neither merged cells nor formulas that were never worked out.
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]+\d+):[A-Z]+(\d+)"')
+_BARE_FORMULA = re.compile(
+    rb'<c r="([A-Z]+\d+)"(?![^<>]*t="str")[^<>]*><f>([^<]+)</f>(?:<v ?/>|<v></v>)?</c>'
+)
 
 
 def read_xlsx(path: Path, factors: Factors) -> Columns:
@@ -47,7 +64,8 @@ def read_sheets(path: Path) -> dict[str, Grid]:
             with closing(load_workbook(data, read_only=True, data_only=True)) as book:
                 for sheet in book.worksheets:
                     sheet.reset_dimensions()  # Some programs record them wrongly.
-                    sheets[sheet.title] = _grid(sheet.values, f"{path}: sheet {sheet.title!r}")
+                    grid = sheets[sheet.title] = _grid(sheet.values, f"{path}: sheet {sheet.title!r}")
+                    _fill_false_blanks(grid, sheet)
     except ModelError:
         raise
     except Exception as error:  # A damaged workbook can raise almost anything.
@@ -55,7 +73,7 @@ def read_sheets(path: Path) -> dict[str, Grid]:
     return sheets
 
 
-def _grid(rows: Iterable[Sequence[object]], source: str) -> Grid:
+def _grid(rows: Iterable[Sequence[object]], source: str) -> list[list[object]]:
     """A cell states its own place, so a few bytes can call for any number of empty ones before it."""
     grid: list[list[object]] = []
     filled_rows = width = 0
@@ -66,6 +84,31 @@ def _grid(rows: Iterable[Sequence[object]], source: str) -> Grid:
         check_extent(filled_rows, width, source)
         grid.append(["" if cell is None else cell for cell in row])
     return grid
+
+
+def _fill_false_blanks(grid: list[list[object]], sheet: Any) -> None:
+    """A formula with no value stands for its text, and a merged cell holds its value in each of its rows."""
+    from html import unescape
+
+    from openpyxl.utils import coordinate_to_tuple
+
+    with sheet._get_source() as source:
+        xml = source.read()
+    for cell, formula in _BARE_FORMULA.findall(xml):
+        row, column = coordinate_to_tuple(cell.decode())
+        grid[row - 1][column - 1] = f"={unescape(formula.decode())}"
+    # Rows that hold nothing else only make a header or a title taller.
+    has_text = [any(map(is_filled, line)) for line in grid]
+    cells = 0
+    for cell, last_row in _MERGED.findall(xml):
+        row, column = coordinate_to_tuple(cell.decode())
+        if row <= len(grid) and column <= len(grid[row - 1]):
+            below = range(row, min(int(last_row), len(grid)))
+            cells += len(below)
+            check_extent(cells, 1, f"what is merged in sheet {sheet.title!r}")
+            for line in (grid[at] for at in below if has_text[at]):
+                line += [""] * (column - len(line))
+                line[column - 1] = grid[row - 1][column - 1]
 
 
 def to_xlsx(factors: Factors, rows: Rows, whole_plot: Rows | None = None) -> bytes:
