@@ -10,6 +10,7 @@ from tway._core import __version__
 
 if TYPE_CHECKING:
     from tway._arrays import coverage, covering_array, split_plot, suspects
+    from tway._causes import Causes
     from tway._comparison import Comparison
     from tway._coverage import Coverage
     from tway._covers import shortest_cover
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 __all__ = [
     "ABSENT",
     "Balance",
+    "Causes",
     "Comparison",
     "Coverage",
     "Design",
@@ -63,6 +65,7 @@ __all__ = [
 # A module is imported when one of its names is first used, so that the command starts quickly.
 _NAMES = {
     "_arrays": ["coverage", "covering_array", "split_plot", "suspects"],
+    "_causes": ["Causes"],
     "_comparison": ["Comparison"],
     "_coverage": ["Coverage"],
     "_covers": ["shortest_cover"],

@@ -194,6 +194,15 @@ def nearest(word: str, candidates: Sequence[str]) -> str | None: ...
 def suggestion(word: str, candidates: Sequence[str]) -> str:
     """A sentence that suggests the nearest candidate, or else lists the first few."""
 
+def causes(
+    model: Model, rows: _Rows, failed: Sequence[bool | None], inquiry: tuple[int, Sequence[int], int, bool]
+) -> tuple[
+    _Rows, list[tuple[list[tuple[int, int]], bool, list[list[tuple[int, int]]]]], bool, list[list[int]]
+]:
+    """`inquiry` is the strength, the hard factors, the most rows to propose and whether a loop asks. It gives
+    the next rows; each cause, whether it is confirmed, and its rivals; whether all is settled; and the
+    flaky, unexplained and invalid rows."""
+
 def suspects(
     model: Model, rows: _Rows, failed: Sequence[bool], max_strength: int
 ) -> tuple[NDArray[np.int64], NDArray[np.float64], NDArray[np.int64], list[bool], list[int]]:

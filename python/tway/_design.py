@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
     import pandas as pd
 
+    from tway._causes import Causes
     from tway._model import Model
     from tway._results import Results
     from tway._suspects import Suspects
@@ -161,6 +162,31 @@ class Design:
         from tway._suspects import Suspects
 
         return Suspects(self, failed, max_strength)
+
+    def follow_up(self, failed: Iterable[object], *, max_rows: int = 10) -> Design:
+        """Propose up to `max_rows` further rows that tell the suspects apart, or none if all is settled.
+
+        `failed` is as for `suspects`. To go on, ask a design of all the rows so far, with all their outcomes.
+        """
+        from tway._follow_up import follow_up
+
+        return follow_up(self, failed, max_rows)
+
+    def find_causes(
+        self,
+        test: Callable[..., object],
+        setup: Callable[[dict[str, Any]], object] | None = None,
+        *,
+        max_rows: int | None = None,
+        progress: bool | None = None,
+    ) -> Causes:
+        """Run the design as `run` does, then more rows until the smallest failing combinations are settled.
+
+        `max_rows` limits the further rows: by default to 200, and twice the design's rows and factors.
+        """
+        from tway._follow_up import find_causes
+
+        return find_causes(self, None, test, setup, max_rows, progress)
 
     def balance(self) -> Balance[str]:
         """Find the strength at which the rows are balanced, and factors that keep it from being higher."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from tway._tables.plot_column import unused_heading
 if TYPE_CHECKING:
     import pandas as pd
 
+    from tway._causes import Causes
     from tway._design import Design
     from tway._suspects import Suspects
     from tway._task import Task
@@ -35,7 +36,10 @@ class Results:
 
     __module__ = "tway"
 
-    def __init__(self, design: Design, tasks: Sequence[Task], interrupted: bool) -> None:
+    def __init__(
+        self, design: Design, tasks: Sequence[Task], interrupted: bool, earlier: Results | None = None
+    ) -> None:
+        """The tasks are for the rows after those of `earlier`."""
         self.design, self.interrupted = design, interrupted
         self.ran: NDArray[np.bool_] = np.zeros(len(design), dtype=np.bool_)
         self.failed: NDArray[np.bool_] = np.zeros(len(design), dtype=np.bool_)
@@ -44,6 +48,12 @@ class Results:
         self.errors: dict[int, BaseException] = {}
         self.plot_errors: dict[int, BaseException] = {}
         first, numbers = 0, design.whole_plot.tolist()
+        if earlier is not None:
+            first = len(earlier.design)
+            self.ran[:first], self.failed[:first] = earlier.ran, earlier.failed
+            self.seconds[:first] = earlier.seconds
+            self.setup_seconds[: len(earlier.setup_seconds)] = earlier.setup_seconds
+            self.errors, self.plot_errors = dict(earlier.errors), dict(earlier.plot_errors)
         for task in tasks:
             outcome, plot = task.outcome, numbers[first]
             for row, (failed, seconds, fault) in enumerate(list(outcome.verdicts), first):
@@ -98,7 +108,28 @@ class Results:
 
     def suspects(self, *, max_strength: int = 3) -> Suspects:
         """Rank the combinations that may have made rows fail, as `Design.suspects` does."""
-        return self.design.suspects(np.where(self.ran, self.failed, np.nan), max_strength=max_strength)
+        return self.design.suspects(self._outcomes, max_strength=max_strength)
+
+    def follow_up(self, *, max_rows: int = 10) -> Design:
+        """Propose further rows that tell the suspects apart, as `Design.follow_up` does."""
+        return self.design.follow_up(self._outcomes, max_rows=max_rows)
+
+    def find_causes(
+        self,
+        test: Callable[..., object],
+        setup: Callable[[dict[str, Any]], object] | None = None,
+        *,
+        max_rows: int | None = None,
+        progress: bool | None = None,
+    ) -> Causes:
+        """Go on from these results as `Design.find_causes` does, without running the design again."""
+        from tway._follow_up import find_causes
+
+        return find_causes(self.design, self, test, setup, max_rows, progress)
+
+    @property
+    def _outcomes(self) -> list[bool | None]:
+        return [bool(failed) if ran else None for ran, failed in zip(self.ran, self.failed, strict=True)]
 
     def summary(self) -> str:
         """One line, such as "12 rows: 9 passed, 1 failed, 2 not run; errors in 1 whole plot"."""

@@ -37,13 +37,11 @@ def run(
     executor: Executor | None,
     progress: bool | None,
 ) -> Results:
-    _check_function(test, "test", ["row"] if setup is None else ["row", "context"], executor)
-    if setup is not None:
-        _check_function(setup, "setup", ["hard_levels"], executor)
+    check_functions(test, setup, executor)
     if executor is not None and not isinstance(executor, Executor):
         advice = " Pass client.get_executor()." if hasattr(executor, "get_executor") else ""
         raise TypeError(f"executor must be a concurrent.futures.Executor, not {brief(executor)}.{advice}")
-    tasks, rows_done, interrupted = _tasks(design, test, setup), 0, False
+    tasks, rows_done, interrupted = plot_tasks(design, test, setup), 0, False
     with progress_bar(Search.checked({"progress": progress}).progress, "running") as report:
 
         def advance(rows: int = 1) -> None:
@@ -63,6 +61,12 @@ def run(
     if results.interrupted:
         print(f"tway: {results.summary()}", file=sys.stderr)
     return results
+
+
+def check_functions(test: object, setup: object, executor: object = None) -> None:
+    _check_function(test, "test", ["row"] if setup is None else ["row", "context"], executor)
+    if setup is not None:
+        _check_function(setup, "setup", ["hard_levels"], executor)
 
 
 def _check_function(function: object, name: str, arguments: Sequence[str], executor: object) -> None:
@@ -91,7 +95,7 @@ def _check_function(function: object, name: str, arguments: Sequence[str], execu
             ) from None
 
 
-def _tasks(
+def plot_tasks(
     design: Design, test: Callable[..., object], setup: Callable[[dict[str, Any]], object] | None
 ) -> list[Task]:
     # Rows that share neither hard levels nor a set-up have no reason to wait for each other.

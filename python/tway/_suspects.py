@@ -37,7 +37,7 @@ class Ranking:
     def __init__(self, problem: Problem, rows: Rows, failed: object, max_strength: int) -> None:
         self.max_strength = integer(max_strength, "max_strength", 1)
         self._width = len(problem.counts)
-        self.ran, self.failed = _outcomes(failed, len(rows))
+        self.ran, self.failed = outcomes(failed, len(rows))
         rows = np.where(self.ran[:, None], rows, BLANK)
         self.cells, self.probability, self.failures, explained, invalid = _core.suspects(
             problem.core, rows, self.failed.tolist(), self.max_strength
@@ -57,7 +57,7 @@ class Ranking:
         return tuples
 
 
-def _outcomes(failed: object, count: int) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+def outcomes(failed: object, count: int) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
     """Which rows ran, and which failed."""
     given = [plain(outcome) for outcome in ordered(failed, "failed", "True, False or None for each row")]
     if len(given) != count:
@@ -68,6 +68,10 @@ def _outcomes(failed: object, count: int) -> tuple[NDArray[np.bool_], NDArray[np
             raise TypeError(f"failed[{row}] must be True, False, or None if not run, not {brief(outcome)}")
     has_failed = [has_run and bool(outcome) for has_run, outcome in zip(ran, given, strict=True)]
     return np.array(ran, dtype=np.bool_), np.array(has_failed, dtype=np.bool_)
+
+
+def row_numbers(indices: NDArray[np.int64]) -> str:
+    return f"row{'s' * (len(indices) > 1)} {listing([str(row) for row in indices], most=10)}"
 
 
 class Suspects(Sequence[dict[str, Any]]):
@@ -172,9 +176,6 @@ class Suspects(Sequence[dict[str, Any]]):
                 yield index
 
     def _remarks(self) -> Iterator[str]:
-        def rows(indices: NDArray[np.int64]) -> str:
-            return f"row{'s' * (len(indices) > 1)} {listing([str(row) for row in indices], most=10)}"
-
         if not self._ranking.failed.any():
             yield "no row failed"
         elif not (self._ranking.ran & ~self._ranking.failed).any():
@@ -182,12 +183,12 @@ class Suspects(Sequence[dict[str, Any]]):
         if self.hard_cleared:
             yield "the hard factors alone are cleared: each whole plot with a failure also has a passing row"
         if len(self.flaky_rows):
-            yield f"flaky: {rows(self.flaky_rows)} both passed and failed"
+            yield f"flaky: {row_numbers(self.flaky_rows)} both passed and failed"
         if len(self.unexplained_rows):
             most = self._ranking.max_strength
-            yield f"no combination of up to {most} levels explains {rows(self.unexplained_rows)}"
+            yield f"no combination of up to {most} levels explains {row_numbers(self.unexplained_rows)}"
         if len(self.invalid_rows):
-            yield f"left out for breaking a constraint: {rows(self.invalid_rows)}"
+            yield f"left out for breaking a constraint: {row_numbers(self.invalid_rows)}"
 
     def __repr__(self) -> str:
         return "\n".join(self.lines())

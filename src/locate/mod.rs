@@ -1,11 +1,18 @@
 //! Which combinations of levels may have made some rows fail.
 
+mod causes;
+mod doubts;
+mod evidence;
+mod explain;
 mod posterior;
+mod probe;
 #[cfg(test)]
 mod tests;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
+
+pub use causes::{Cause, Diagnosis, Inquiry, Levels, causes};
 
 use crate::bits::{Bits, Block};
 use crate::budget::Monitor;
