@@ -8,6 +8,7 @@ from functools import cache
 
 import numpy as np
 
+from tway import _core
 from tway._errors import ModelError
 from tway._plots import Plan
 from tway._problem import BLANK, Constraint, Problem, Rows, forbidding
@@ -50,7 +51,9 @@ def _is_complete(problem: Problem, rows: Rows, strength: int) -> bool:
     if not len(rows) or BLANK in rows:
         return False
     # Beside absent factors, a level may be in no tuple at all.
-    counts = (problem.core.coverage(rows, each) for each in {strength, 1 if problem.absent else strength})
+    counts = (
+        _core.coverage(problem.core, rows, each) for each in {strength, 1 if problem.absent else strength}
+    )
     return all(sum(gains) == total for total, gains, _ in counts)
 
 

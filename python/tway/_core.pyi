@@ -31,7 +31,10 @@ __all__ = [
     "__version__",
     "array_with_rows",
     "balance",
+    "coverage",
+    "free_cells",
     "list_arrays",
+    "missing",
     "nearest",
     "orthogonal_array",
     "read_acts",
@@ -94,11 +97,12 @@ class Model:
         """The rows in a cheap order, with other levels in `free` cells only, and each one's old index."""
 
     def lower_bound(self, strength: int) -> int: ...
-    def coverage(self, rows: _Rows, strength: int) -> tuple[int, list[int], list[int]]:
-        """Feasible tuples, those that each row is the first to cover, and the invalid rows."""
 
-    def missing(self, rows: _Rows, strength: int, limit: int | None) -> _Rows: ...
-    def free_cells(self, rows: _Rows, strength: int) -> NDArray[np.bool_]: ...
+def coverage(model: Model, rows: _Rows, strength: int) -> tuple[int, list[int], list[int]]:
+    """Feasible tuples, those that each row is the first to cover, and the invalid rows."""
+
+def missing(model: Model, rows: _Rows, strength: int, limit: int | None) -> _Rows: ...
+def free_cells(model: Model, rows: _Rows, strength: int) -> NDArray[np.bool_]: ...
 
 # The chosen columns, a lower bound on the cost, and whether they are proved cheapest.
 _Cover: TypeAlias = tuple[NDArray[np.int64], float, bool]

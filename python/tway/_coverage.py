@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from tway import _core
 from tway._checks import integer
 from tway._display import counted, percent, tuple_noun
 from tway._errors import needs_extra
@@ -37,7 +38,7 @@ class Coverage(Generic[Tuples]):
     ) -> None:
         self._problem, self._rows, self._present = problem, rows, present
         self.strength = problem.checked_strength(strength)
-        self.total, gains, invalid = problem.core.coverage(rows, self.strength)
+        self.total, gains, invalid = _core.coverage(problem.core, rows, self.strength)
         self.covered = sum(gains)
         held = np.cumsum(gains, dtype=np.float64)
         self.curve: NDArray[np.float64] = held / float(self.total) if self.total else np.ones_like(held)
@@ -54,7 +55,7 @@ class Coverage(Generic[Tuples]):
         The array layer gives an array with -1 for the other factors; a `Model` gives a data frame.
         """
         limit = None if limit is None else integer(limit, "limit")
-        return self._present(self._problem.core.missing(self._rows, self.strength, limit))
+        return self._present(_core.missing(self._problem.core, self._rows, self.strength, limit))
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the curve on matplotlib axes, new ones by default, and return them."""

@@ -92,7 +92,7 @@ class Problem:
     def are_valid(self, rows: Rows) -> NDArray[np.bool_]:
         """Whether each row agrees with some row that obeys the constraints."""
         valid = np.ones(len(rows), dtype=np.bool_)
-        valid[self.core.coverage(rows, 1)[2]] = False
+        valid[_core.coverage(self.core, rows, 1)[2]] = False
         return valid
 
     def checked_strength(self, strength: object) -> int:
@@ -179,8 +179,8 @@ class Problem:
         return filled, quality._replace(lower_bound=self.core.lower_bound(strength), included=0)
 
     def assess(self, rows: Rows, strength: int) -> Quality:
-        total, gains, _ = self.core.coverage(rows, strength)
-        free, lower_bound = self.core.free_cells(rows, strength), self.core.lower_bound(strength)
+        total, gains, _ = _core.coverage(self.core, rows, strength)
+        free, lower_bound = _core.free_cells(self.core, rows, strength), self.core.lower_bound(strength)
         return Quality(free, lower_bound, sum(gains), total, 0)
 
     def _name_row(self, row: Rows) -> str:

@@ -1,6 +1,7 @@
 //! The Python extension: it converts, releases the GIL and maps errors, and does nothing else.
 
 mod arrays;
+mod coverage;
 mod format;
 mod formula;
 mod job;
@@ -37,6 +38,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("MAX_LEVELS", MAX_LEVELS)?;
     module.add("Conflict", module.py().get_type::<Conflict>())?;
     module.add_class::<model::PyModel>()?;
+    coverage::register(module)?;
     locate::register(module)?;
     orthogonal::register(module)?;
     format::register(module)

@@ -7,7 +7,7 @@ use super::job::{Keywords, run};
 use crate::budget::Monitor;
 use crate::coverage::Group;
 use crate::covering::{self, Request};
-use crate::model::{Cell, Formula, Level, Model, Roles, Rows};
+use crate::model::{Cell, Formula, Level, Model, Roles};
 use crate::negative;
 use crate::split_plot::{self, Method};
 
@@ -21,21 +21,8 @@ fn write_design(py: Python<'_>, design: covering::Design) -> PyResult<Design<'_>
     Ok((rows, free, design.lower_bound, design.covered, design.total))
 }
 
-fn read_groups(groups: Vec<(Vec<usize>, usize)>) -> Vec<Group> {
+pub(super) fn read_groups(groups: Vec<(Vec<usize>, usize)>) -> Vec<Group> {
     groups.into_iter().map(|(factors, strength)| Group { factors, strength }).collect()
-}
-
-impl PyModel {
-    fn measure<T: Send>(
-        &self,
-        rows: PyReadonlyArray2<'_, i64>,
-        strength: usize,
-        measure: impl FnOnce(&Model, &Rows, usize, &Monitor) -> crate::Result<T> + Send,
-    ) -> PyResult<T> {
-        let (py, model) = (rows.py(), &self.0);
-        let rows = read_rows(rows, model.factor_count())?;
-        run(py, None, None, |monitor| measure(model, &rows, strength, monitor))
-    }
 }
 
 #[pymethods]
@@ -127,36 +114,5 @@ impl PyModel {
 
     fn lower_bound(&self, py: Python<'_>, strength: usize) -> PyResult<usize> {
         run(py, Some(1), None, |monitor| negative::lower_bound(&self.0, strength, monitor))
-    }
-
-    fn coverage(
-        &self,
-        rows: PyReadonlyArray2<'_, i64>,
-        strength: usize,
-    ) -> PyResult<(u64, Vec<u64>, Vec<usize>)> {
-        let report = self.measure(rows, strength, negative::coverage)?;
-        Ok((report.total, report.gains, report.invalid_rows))
-    }
-
-    fn missing<'py>(
-        &self,
-        py: Python<'py>,
-        rows: PyReadonlyArray2<'py, i64>,
-        strength: usize,
-        limit: Option<usize>,
-    ) -> PyResult<Array<'py, i64>> {
-        let tuples = self.measure(rows, strength, |model, rows, strength, monitor| {
-            negative::missing(model, rows, strength, limit, monitor)
-        })?;
-        write_rows(py, &tuples)
-    }
-
-    fn free_cells<'py>(
-        &self,
-        py: Python<'py>,
-        rows: PyReadonlyArray2<'py, i64>,
-        strength: usize,
-    ) -> PyResult<Array<'py, bool>> {
-        write_mask(py, self.measure(rows, strength, negative::free_cells)?, self.0.factor_count())
     }
 }

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 from fractions import Fraction
 
+from tway import _core
 from tway._checks import integer
 from tway._cli.options import (
     MODEL_HELP,
@@ -45,7 +46,7 @@ def run(options: argparse.Namespace) -> int:
     model, limit = Model.read(options.model), integer(options.limit, "--limit")
     design = model.design(options.suite, model.strength if options.strength is None else options.strength)
     report = design.coverage()
-    missing = model._problem.core.missing(design.array, report.strength, limit)
+    missing = _core.missing(model._problem.core, design.array, report.strength, limit)
     invalid = report.invalid_rows.tolist()
     if options.json:
         facts = {name: getattr(report, name) for name in ("strength", "covered", "total", "fraction")}
