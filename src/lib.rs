@@ -11,6 +11,7 @@ pub mod diagnostic;
 mod error;
 pub mod format;
 pub mod locate;
+pub mod measure;
 pub mod model;
 pub mod negative;
 pub mod orthogonal;

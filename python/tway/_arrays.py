@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import islice, repeat
 from typing import TYPE_CHECKING, Literal, TypeAlias, overload
@@ -13,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from tway import _core
 from tway._checks import integer, ordered
+from tway._counted import Counted, Packed, Scope
 from tway._coverage import Coverage
 from tway._errors import ModelError, listing, warn
 from tway._plots import Plan
@@ -153,10 +155,25 @@ def split_plot(
     return (rows, plots.numbers, bounds) if return_bound else (rows, plots.numbers)
 
 
-def coverage(rows: ArrayLike, levels: Levels, strength: int = 2, *, forbid: Forbid = ()) -> Coverage[Rows]:
-    """Count the feasible tuples that `rows` hold. A cell of -1 covers nothing."""
+def coverage(
+    rows: ArrayLike,
+    levels: Levels,
+    strength: int = 2,
+    *,
+    forbid: Forbid = (),
+    groups: Groups = (),
+    against: ArrayLike | None = None,
+) -> Coverage[Rows]:
+    """Count the feasible tuples that `rows` hold. A cell of -1 covers nothing.
+
+    `groups` adds their tuples, as in `covering_array`. With `against`, only the tuples of those rows count.
+    """
     problem = _problem(levels, forbid)
-    return Coverage(problem, _rows(rows, "rows", problem.counts), strength, np.asarray)
+    strength, checked, _ = _demands(problem, strength, groups, None)
+    scope = Scope(problem, strength, [group for group in checked if group[1] > strength])
+    if against is not None:
+        scope = scope.limited_to(_packed(against, "against", problem.counts))
+    return Coverage(Counted.of(scope, _packed(rows, "rows", problem.counts)), None)
 
 
 def suspects(
@@ -233,8 +250,15 @@ def _cell(factor: object, level: object, place: str, counts: Sequence[int]) -> t
     return index, [integer(each, name, 0, counts[index] - 1) for each in levels]
 
 
+def _packed(given: ArrayLike, name: str, counts: Sequence[int]) -> Packed:
+    """The core checks and copies the usual integers at once. `_rows` converts others, and words faults."""
+    with suppress(TypeError, ValueError):
+        return Packed.of(np.asarray(given), counts)
+    return Packed.of(_rows(given, name, counts), counts)
+
+
 def _rows(given: ArrayLike, name: str, counts: Sequence[int]) -> Rows:
-    """A private copy, since the caller may change the original while the core or a `Coverage` holds it."""
+    """A private copy, since the caller may change the original while the core holds it."""
     wanted = f"{name} must be a list of rows, each with {len(counts)} level indices"
     try:
         rows = np.asarray(given)

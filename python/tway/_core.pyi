@@ -23,18 +23,19 @@ _Search: TypeAlias = tuple[int, float | None, float | None, int | None, _Progres
 __all__ = [
     "MAX_FACTORS",
     "MAX_LEVELS",
+    "MAX_LISTED_CELLS",
     "BadConstraint",
     "Conflict",
     "Matrix",
     "Model",
     "Symptoms",
+    "Table",
     "__version__",
     "array_with_rows",
     "balance",
     "coverage",
     "free_cells",
     "list_arrays",
-    "missing",
     "nearest",
     "orthogonal_array",
     "read_acts",
@@ -48,6 +49,7 @@ __all__ = [
 __version__: str
 MAX_FACTORS: int
 MAX_LEVELS: int
+MAX_LISTED_CELLS: int
 
 class Conflict(ValueError):
     """args: the indices of a smallest set of constraints, and the included row that they rule out.
@@ -98,10 +100,32 @@ class Model:
 
     def lower_bound(self, strength: int) -> int: ...
 
+# The model, strength, groups, and the rows whose tuples alone count.
+_Scope: TypeAlias = tuple[Model, int, _Groups, Table | None]
+
+@final
+class Table:
+    def __new__(cls, rows: NDArray[np.integer], counts: Sequence[int]) -> Table: ...
+    def __len__(self) -> int: ...
+    def array(self) -> NDArray[np.int32]: ...
+    def select(self, mask: NDArray[np.bool_]) -> Table: ...
+    def coverage(self, scope: _Scope) -> tuple[int, NDArray[np.uint64], NDArray[np.int64]]:
+        """As the function `coverage`."""
+
+    def missing(self, scope: _Scope, limit: int | None) -> _Rows: ...
+    def sets(self, scope: _Scope) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+        """The factors of each set, padded with -1; and its covered and all its tuples."""
+
+    def frequencies(
+        self, scope: _Scope, factors: Sequence[int]
+    ) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int64]]:
+        """The factors and the levels of each tuple, padded with -1; and the rows that hold it."""
+
+    def smallest_subset(self, scope: _Scope, search: _Search) -> tuple[NDArray[np.int64], int]: ...
+
 def coverage(model: Model, rows: _Rows, strength: int) -> tuple[int, list[int], list[int]]:
     """Feasible tuples, those that each row is the first to cover, and the invalid rows."""
 
-def missing(model: Model, rows: _Rows, strength: int, limit: int | None) -> _Rows: ...
 def free_cells(model: Model, rows: _Rows, strength: int) -> NDArray[np.bool_]: ...
 
 # The chosen columns, a lower bound on the cost, and whether they are proved cheapest.

@@ -6,7 +6,6 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
@@ -150,9 +149,13 @@ class Design:
         return self._known_quality
 
     def coverage(self, strength: int | None = None) -> Coverage[pd.DataFrame]:
-        """Count the feasible tuples that the rows hold, by default at the design's own strength."""
-        strength = self._strength if strength is None else strength
-        return Coverage(self._model._problem, self._rows, strength, partial(to_frame, self._model._factors))
+        """Count the feasible tuples that the rows hold, by default those that the design was made for."""
+        model = self._model
+        if strength is None:
+            scope = model._scope(self._strength, self._groups)
+        else:
+            scope = model._scope(model._problem.checked_strength(strength), [])
+        return Coverage._of(scope, self._rows, model._factors)
 
     def suspects(self, failed: Iterable[object], *, max_strength: int = 3) -> Suspects:
         """Rank the combinations of up to `max_strength` levels that are in a failing row and no passing one.

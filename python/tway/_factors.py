@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 from reprlib import repr as brief
 from typing import Any
 
+import numpy as np
+
 from tway import _core
+from tway._bins import Bin, is_number, locate
 from tway._checks import ordered
 from tway._errors import ModelError
 from tway._levels import ABSENT, equal, equality_key, in_fixed_order, is_string, plain, text_of
@@ -44,6 +47,13 @@ class Factor:
     def can_be_absent(self) -> bool:
         return self.levels[-1] is ABSENT
 
+    @cached_property
+    def bins(self) -> Sequence[Bin]:
+        """The levels, if they are bins in rising order. A number then names the one that holds it."""
+        levels = self.levels[: len(self.levels) - self.can_be_absent]
+        are_bins = all(isinstance(level, Bin) for level in levels)
+        return levels if are_bins and all(a.high <= b.low for a, b in pairwise(levels)) else ()
+
     @classmethod
     def checked(cls, name: object, given: object) -> Factor:
         if not isinstance(name, str):
@@ -70,6 +80,8 @@ class Factor:
         """The levels that fit best: by identity, then by equal value and type, then by equality."""
         if (index := self._by_identity.get(id(value))) is not None:
             return [index]
+        if self.bins and is_number(number := plain(value)):
+            return [at for at in locate(self.bins, np.array([number], dtype=np.float64)).tolist() if at >= 0]
         try:
             found = self._by_value.get(equality_key(value), [])
         except TypeError:

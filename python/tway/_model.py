@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tway import _pickles
 from tway._checks import amount
 from tway._constraints import from_conditions, from_forbid, from_rules
+from tway._counted import Packed, Scope
 from tway._coverage import Coverage
 from tway._demands import Demands
 from tway._design import Design
@@ -26,6 +29,7 @@ from tway._tables.read import Table, read_table
 
 if TYPE_CHECKING:
     import pandas as pd
+    from narwhals.stable.v2.typing import IntoFrame
     from typing_extensions import Unpack
 
     from tway._comparison import Comparison
@@ -72,6 +76,25 @@ class Model:
         model = cls._of(*read_model(Path(path)))
         model._problem.warn_of_impossible_levels()
         return model
+
+    @classmethod
+    def from_frame(
+        cls,
+        frame: IntoFrame,
+        *others: IntoFrame,
+        bins: int | Mapping[str, int | Iterable[float]] | None = None,
+    ) -> Model:
+        """Make a factor of each column of a data frame, with its distinct values as levels. Nulls are none.
+
+        Args:
+            frame: From pandas, Polars, PyArrow or any other library that narwhals knows.
+            *others: Further frames whose values are levels too, such as a test set.
+            bins: Cut numbers into ranges: for each named column, a count of bins of equal width, or their
+                edges. A single count is for every numeric column that has more distinct values than that.
+        """
+        from tway._datasets import levels_by_column
+
+        return cls(levels_by_column([frame, *others], bins))
 
     @classmethod
     def _of(cls, factors: Factors, constraints: Sequence[Constraint], demands: Demands) -> Model:
@@ -268,9 +291,44 @@ class Model:
         plots = None if positions is None and marks is None else Plots.found(rows, positions, marks)
         return Design(self, rows, strength, [], None, plots=plots)
 
-    def coverage(self, table: Table | Design, strength: int = 2) -> Coverage[pd.DataFrame]:
-        """Count the feasible tuples that existing rows hold."""
-        return self.design(table, strength).coverage()
+    def coverage(
+        self,
+        table: Table | Design,
+        strength: int = 2,
+        *,
+        groups: Iterable[tuple[Iterable[str], int]] = (),
+        against: Table | Design | None = None,
+    ) -> Coverage[pd.DataFrame]:
+        """Count how many of the tuples that `covering_array` would cover some existing rows hold.
+
+        Args:
+            table: Dicts, a `Design`, a data frame or a file.
+            strength: From 1 to the number of factors.
+            groups: ``(factor names, strength)`` pairs, beside those of the model's file.
+            against: Count only the tuples that these rows hold, such as those of a test set.
+        """
+        scope = self._scope(*self._required(self._problem.checked_strength(strength), groups))
+        if against is not None:
+            scope = scope.limited_to(Packed.of(self._levels(against, "against"), self._problem.counts))
+        return Coverage._of(scope, self._levels(table, "table"), self._factors)
+
+    def _scope(self, strength: int, groups: Groups) -> Scope:
+        """An expected result is no input, so like an absent level it is in no tuple."""
+        problem = self._problem
+        results = {(f, level) for f in self._demands.results for level in range(problem.counts[f])}
+        if results:
+            unrequired = sorted({*problem.absent, *results} - set(problem.negative))
+            problem = problem.varied(problem.constraints, unrequired)
+        return Scope(problem, strength, groups)
+
+    def _levels(self, table: Table | Design, argument: str) -> NDArray[np.integer]:
+        """As `_read`, but quick on a long data frame."""
+        if not isinstance(table, (Design, str, os.PathLike, list, tuple)):
+            from tway._datasets import columns_of, read_columns
+
+            if (columns := columns_of(table)) is not None:
+                return read_columns(columns, self._factors, argument)
+        return self._read(table, argument)[0]
 
     def _read(self, table: Table | Design, argument: str) -> tuple[Rows, Sequence[object] | None]:
         """The rows, and what marks the whole plot of each."""

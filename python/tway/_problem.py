@@ -227,12 +227,17 @@ def checked_groups(groups: object, factor_index: Callable[[Any, str], int]) -> G
 
 
 def checked_hard(hard: object, factor_index: Callable[[Any, str], int]) -> list[int]:
-    factors: set[int] = set()
-    for member in _members(hard, "hard"):
-        if (factor := factor_index(member, "hard")) in factors:
-            raise ModelError(f"hard names factor {plain(member)!r} twice")
-        factors.add(factor)
-    return sorted(factors)
+    return sorted(checked_factors(hard, "hard", factor_index))
+
+
+def checked_factors(given: object, argument: str, factor_index: Callable[[Any, str], int]) -> list[int]:
+    """In the order given, or for a set in the model's."""
+    factors: dict[int, None] = {}
+    for member in _members(given, argument):
+        if (factor := factor_index(member, argument)) in factors:
+            raise ModelError(f"{argument} names factor {plain(member)!r} twice")
+        factors[factor] = None
+    return sorted(factors) if isinstance(given, (set, frozenset)) else list(factors)
 
 
 def _members(factors: object, name: str) -> Iterable[Any]:

@@ -3,7 +3,7 @@
 use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
 
-use super::arrays::{Array, read_rows, write_mask, write_rows};
+use super::arrays::{Array, read_rows, write_mask};
 use super::job::run;
 use super::model::PyModel;
 use crate::budget::Monitor;
@@ -31,22 +31,6 @@ fn coverage(
 }
 
 #[pyfunction]
-fn missing<'py>(
-    model: &PyModel,
-    rows: PyReadonlyArray2<'py, i64>,
-    strength: usize,
-    limit: Option<usize>,
-) -> PyResult<Array<'py, i64>> {
-    let py = rows.py();
-    write_rows(
-        py,
-        &measure(model, rows, |model, rows, monitor| {
-            negative::missing(model, rows, strength, limit, monitor)
-        })?,
-    )
-}
-
-#[pyfunction]
 fn free_cells<'py>(
     model: &PyModel,
     rows: PyReadonlyArray2<'py, i64>,
@@ -60,6 +44,7 @@ fn free_cells<'py>(
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(coverage, module)?)?;
-    module.add_function(wrap_pyfunction!(missing, module)?)?;
+    module.add("MAX_LISTED_CELLS", crate::coverage::MAX_LISTED_CELLS)?;
+    module.add_class::<super::table::PyTable>()?;
     module.add_function(wrap_pyfunction!(free_cells, module)?)
 }

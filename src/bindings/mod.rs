@@ -9,6 +9,7 @@ mod locate;
 mod model;
 mod orthogonal;
 mod set_cover;
+mod table;
 
 use pyo3::exceptions::{PyKeyboardInterrupt, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;

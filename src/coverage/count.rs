@@ -1,14 +1,22 @@
 //! Counts and lists tuples from the rows alone. This is also the final check of every design.
 
+use std::borrow::Cow;
+
+use rayon::prelude::*;
+
 use super::walk::{Stem, Visitor};
-use super::{Requirement, Walk};
+use super::{Requirement, Walk, scan};
 use crate::bits::Bits;
 use crate::budget::Monitor;
 use crate::error::{Result, ensure};
-use crate::model::{BLANK, Cell, Model, Oracle, Rows};
+use crate::model::{BLANK, Cell, Level, Model, Oracle, Rows};
 
 /// The most cells that a list of missing tuples may have: 2 GB in NumPy.
-const MAX_LISTED_CELLS: usize = 1 << 28;
+pub(crate) const MAX_LISTED_CELLS: usize = 1 << 28;
+/// 4 GB.
+const MAX_WALKED_BITS: u64 = 1 << 35;
+/// Rows that one thread checks against the constraints.
+const BATCH: usize = 1 << 14;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Coverage {
@@ -32,8 +40,13 @@ pub fn coverage(
     rows: &Rows,
     monitor: &Monitor,
 ) -> Result<Coverage> {
-    let (rows, invalid_rows) = blank_invalid(model, requirement, rows, monitor)?;
-    let (gains, total) = count(model, requirement, &rows, monitor);
+    let (rows, invalid_rows) = valid_rows(model, requirement, rows, monitor)?;
+    let (gains, total) = if scan::suits(model, requirement, rows.len()) {
+        scan::scan(model, requirement, &rows, monitor)
+    } else {
+        check_walkable(model, &rows)?;
+        count(model, requirement, &rows, monitor)
+    };
     monitor.check().and(Ok(Coverage { total, gains, invalid_rows }))
 }
 
@@ -64,7 +77,7 @@ pub fn missing(
     limit: Option<usize>,
     monitor: &Monitor,
 ) -> Result<Rows> {
-    let (rows, _) = blank_invalid(model, requirement, rows, monitor)?;
+    let (rows, _) = valid_rows(model, requirement, rows, monitor)?;
     let most = MAX_LISTED_CELLS / rows.width();
     let mut lister = Lister {
         model,
@@ -81,29 +94,64 @@ pub fn missing(
     monitor.check().and(Ok(lister.tuples))
 }
 
-/// The rows with those blanked that break a constraint, and their indices.
+/// As `valid_rows`, with a copy of the rows.
 pub(crate) fn blank_invalid(
     model: &Model,
     requirement: &Requirement,
     rows: &Rows,
     monitor: &Monitor,
 ) -> Result<(Rows, Vec<usize>)> {
-    model.check_rows(rows)?;
+    valid_rows(model, requirement, rows, monitor).map(|(rows, invalid)| (rows.into_owned(), invalid))
+}
+
+/// The rows with those blanked that break a constraint, and their indices.
+pub(crate) fn valid_rows<'a>(
+    model: &Model,
+    requirement: &Requirement,
+    rows: &'a Rows,
+    monitor: &Monitor,
+) -> Result<(Cow<'a, Rows>, Vec<usize>)> {
+    check_levels(model, rows)?;
     requirement.check_countable(model)?;
-    let mut oracle = Oracle::new(model, monitor);
-    let (mut valid, mut invalid) = (rows.clone(), Vec::new());
-    for (index, row) in rows.iter().enumerate() {
-        monitor.check()?;
-        let is_valid = match row.contains(&BLANK) {
+    let invalid_in = |batch: usize| {
+        let mut oracle = Oracle::new(model, monitor);
+        let mut is_valid = |row: &[Level]| match row.contains(&BLANK) {
             true => oracle.is_feasible(&model.cells().in_row(row).collect::<Vec<_>>()),
             false => model.allows(row),
         };
-        if !is_valid {
-            valid[index].fill(BLANK);
-            invalid.push(index);
-        }
+        let indices = (batch * BATCH..rows.len()).take(BATCH).take_while(|_| !monitor.is_cancelled());
+        indices.filter(|&index| !is_valid(&rows[index])).collect::<Vec<_>>()
+    };
+    let invalid = match rows.len().div_ceil(BATCH) {
+        _ if !model.has_constraints() => Vec::new(),
+        0 | 1 => invalid_in(0),
+        batches => (0..batches).into_par_iter().flat_map_iter(invalid_in).collect(),
+    };
+    let mut valid = Cow::Borrowed(rows);
+    invalid.iter().for_each(|&index| valid.to_mut()[index].fill(BLANK));
+    monitor.check().and(Ok((valid, invalid)))
+}
+
+/// `Model::check_rows`, which is slow for a tall table, on a row of the highest level of each column first.
+fn check_levels(model: &Model, rows: &Rows) -> Result<()> {
+    // Adding one makes a blank the lowest.
+    let mut highest = vec![0; rows.width()];
+    for row in rows.iter() {
+        highest.iter_mut().zip(row).for_each(|(most, level)| *most = level.wrapping_add(1).max(*most));
     }
-    Ok((valid, invalid))
+    let highest = highest.into_iter().map(|level: Level| level.wrapping_sub(1)).collect();
+    model.check_rows(&Rows::from_flat(rows.width(), highest)).or_else(|_| model.check_rows(rows))
+}
+
+/// A walk keeps a bit for each row and cell.
+pub(crate) fn check_walkable(model: &Model, rows: &Rows) -> Result<()> {
+    let (count, cells) = (rows.len(), model.cells().count());
+    ensure!(
+        count as u64 * cells as u64 <= MAX_WALKED_BITS,
+        "{count} rows with {cells} levels in all are too large a job. Leave out or bin the factors that have \
+         the most levels."
+    );
+    Ok(())
 }
 
 pub(crate) struct Counter<'a> {

@@ -5,12 +5,13 @@ mod free;
 mod incidence;
 mod order;
 mod requirement;
+mod scan;
 mod tally;
 #[cfg(test)]
 mod tests;
 mod walk;
 
-pub(crate) use count::{Counter, blank_invalid, count};
+pub(crate) use count::{Counter, MAX_LISTED_CELLS, blank_invalid, check_walkable, count, valid_rows};
 pub use count::{Coverage, coverage, missing};
 pub use free::free_cells;
 pub(crate) use free::needed_cells;

@@ -4,22 +4,23 @@ use itertools::Itertools;
 
 use super::part_of;
 use crate::budget::Monitor;
-use crate::coverage::{self, Coverage, Requirement};
+use crate::coverage::{self, Coverage, Group, Requirement};
 use crate::covering;
 use crate::error::Result;
 use crate::model::{Model, Rows};
 
 /// Calls `measure` with each part, or else the whole model, and the indices and levels of its rows.
-fn each_part(
+pub(crate) fn each_part(
     model: &Model,
     rows: &Rows,
     strength: usize,
+    groups: &[Group],
     mut measure: impl FnMut(&Model, &Requirement, &[usize], &Rows) -> Result<()>,
 ) -> Result<()> {
     if model.parts().is_empty() {
         return measure(
             model,
-            &Requirement::new(model, strength, &[])?,
+            &Requirement::new(model, strength, groups)?,
             &(0..rows.len()).collect_vec(),
             rows,
         );
@@ -28,50 +29,37 @@ fn each_part(
     let mut members = (0..rows.len()).into_group_map_by(|&row| part_of(model, &rows[row]));
     model.parts().iter().enumerate().try_for_each(|(index, part)| {
         let own = members.remove(&Some(index)).unwrap_or_default();
-        measure(part, &Requirement::new(part, strength, &[])?, &own, &rows.select(own.iter().copied()))
+        measure(part, &Requirement::new(part, strength, groups)?, &own, &rows.select(own.iter().copied()))
     })
 }
 
 pub fn coverage(model: &Model, rows: &Rows, strength: usize, monitor: &Monitor) -> Result<Coverage> {
+    grouped_coverage(model, rows, strength, &[], monitor)
+}
+
+pub(crate) fn grouped_coverage(
+    model: &Model,
+    rows: &Rows,
+    strength: usize,
+    groups: &[Group],
+    monitor: &Monitor,
+) -> Result<Coverage> {
     let mut sum = Coverage { total: 0, gains: vec![0; rows.len()], invalid_rows: Vec::new() };
-    each_part(model, rows, strength, |part, requirement, indices, rows| {
+    each_part(model, rows, strength, groups, |part, requirement, indices, rows| {
         let Coverage { total, gains, invalid_rows } = coverage::coverage(part, requirement, rows, monitor)?;
         indices.iter().zip(gains).for_each(|(&row, gain)| sum.gains[row] = gain);
         (sum.total, sum.invalid_rows) = (sum.total + total, invalid_rows);
         Ok(())
     })?;
     if !model.parts().is_empty() {
-        sum.invalid_rows =
-            coverage::blank_invalid(model, &Requirement::new(model, 1, &[])?, rows, monitor)?.1;
+        sum.invalid_rows = coverage::valid_rows(model, &Requirement::new(model, 1, &[])?, rows, monitor)?.1;
     }
     Ok(sum)
 }
 
-pub fn missing(
-    model: &Model,
-    rows: &Rows,
-    strength: usize,
-    limit: Option<usize>,
-    monitor: &Monitor,
-) -> Result<Rows> {
-    let mut all = Rows::new(rows.width());
-    each_part(model, rows, strength, |part, requirement, _, rows| {
-        let mut tuples =
-            coverage::missing(part, requirement, rows, limit.map(|limit| limit - all.len()), monitor)?;
-        (0..tuples.len()).for_each(|tuple| part.cells().write(part.anchor().as_slice(), &mut tuples[tuple]));
-        if all.is_empty() {
-            all = tuples
-        } else {
-            tuples.iter().for_each(|tuple| all.push(tuple))
-        }
-        Ok(())
-    })?;
-    Ok(all)
-}
-
 pub fn free_cells(model: &Model, rows: &Rows, strength: usize, monitor: &Monitor) -> Result<Vec<bool>> {
     let (width, mut all) = (rows.width(), rows.blanks());
-    each_part(model, rows, strength, |part, requirement, indices, rows| {
+    each_part(model, rows, strength, &[], |part, requirement, indices, rows| {
         let free = coverage::free_cells(part, requirement, rows, monitor)?;
         indices
             .iter()

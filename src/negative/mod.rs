@@ -9,7 +9,8 @@ use std::time::Instant;
 
 use itertools::Itertools;
 
-pub use measure::{coverage, free_cells, lower_bound, missing};
+pub use measure::{coverage, free_cells, lower_bound};
+pub(crate) use measure::{each_part, grouped_coverage};
 pub use plots::split_plot;
 
 use crate::budget::{Monitor, Search};

@@ -68,6 +68,7 @@ proptest! {
         let some = &rows.select(0..rows.len() / 2);
         let (report, lacking) = (coverage(model, some, strength, monitor).unwrap(), &feasible - &earned(roles, some.iter(), strength));
         prop_assert_eq!((report.total - report.covered(), report.total), (lacking.len() as u64, design.total));
-        prop_assert_eq!(tuples(missing(model, some, strength, None, monitor).unwrap().iter(), strength), lacking);
+        let scope = crate::measure::Scope { model, strength, groups: &[], against: None };
+        prop_assert_eq!(tuples(crate::measure::missing(scope, some, None, monitor).unwrap().iter(), strength), lacking);
     }
 }

@@ -7,14 +7,12 @@ import re
 from collections.abc import Callable
 from fractions import Fraction
 
-from tway import _core
 from tway._checks import integer
 from tway._cli.options import (
     MODEL_HELP,
     json_argument,
 )
 from tway._cli.streams import emit, emit_json, tell
-from tway._display import counted, percent, tuple_noun
 from tway._errors import listing
 from tway._model import Model
 from tway._tables.delimited import to_tsv
@@ -44,22 +42,24 @@ def _percentage(text: str) -> Fraction:
 
 def run(options: argparse.Namespace) -> int:
     model, limit = Model.read(options.model), integer(options.limit, "--limit")
-    design = model.design(options.suite, model.strength if options.strength is None else options.strength)
-    report = design.coverage()
-    missing = _core.missing(model._problem.core, design.array, report.strength, limit)
+    strength = model.strength if options.strength is None else options.strength
+    report = model.coverage(options.suite, strength)
+    missing = report._missing(limit)
     invalid = report.invalid_rows.tolist()
     if options.json:
         facts = {name: getattr(report, name) for name in ("strength", "covered", "total", "fraction")}
         emit_json({**facts, "invalid_rows": invalid, "missing": to_records(model._factors, missing)})
     elif len(missing):
         emit(to_tsv(model._factors, missing))
-    tuples = counted(report.total, tuple_noun(report.strength))
-    verb = "covers" if len(design) == 1 else "cover"
-    tell(f"{counted(len(design), 'row')} {verb} {report.covered:,} of {tuples} ({percent(report.fraction)})")
+    tell(report._headline)
     if 0 < len(missing) < report.total - report.covered:
         tell(f"only the first {len(missing):,} missing are listed; --limit lists more")
     if invalid:
         tell(f"invalid rows count for nothing: {listing(list(map(str, invalid)))} (counting from 0)")
+    if report.covered < report.total:
+        order = "" if options.strength is None else f" -t {strength}"
+        first = "without the invalid rows, " if invalid else ""
+        tell(f"{first}`tway generate MODEL{order} --include SUITE` adds rows that hold what is missing")
     if options.fail_under is not None and 100 * report.covered < options.fail_under * report.total:
         tell(f"tway: coverage is under {float(options.fail_under):.10g}%")
         return CHECK_FAILED
