@@ -119,6 +119,7 @@ pub trait Bits {
     fn ones(&self) -> impl Iterator<Item = usize>;
     fn intersect(&mut self, other: &Self);
     fn unite(&mut self, other: &Self);
+    fn subtract(&mut self, other: &Self);
 }
 
 impl Bits for [Block] {
@@ -161,6 +162,11 @@ impl Bits for [Block] {
     #[inline(always)]
     fn unite(&mut self, other: &Self) {
         self.iter_mut().zip(other).for_each(|(a, &b)| *a |= b);
+    }
+
+    #[inline(always)]
+    fn subtract(&mut self, other: &Self) {
+        self.iter_mut().zip(other).for_each(|(a, &b)| *a &= !b);
     }
 }
 

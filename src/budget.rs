@@ -56,6 +56,8 @@ pub struct Budget<'a> {
     best: (usize, u64),
     started: Instant,
     time_limit: Option<Duration>,
+    /// The work that follows the search, for each row of its result. The time limit leaves room for it.
+    closing: f64,
     /// For a part of a budget, where it starts in the whole and how much of that it is.
     part: Option<(f64, f64)>,
 }
@@ -76,6 +78,7 @@ impl<'a> Budget<'a> {
             best: (usize::MAX, 0),
             started: Instant::now(),
             time_limit: search.time_limit.map(|s| Duration::try_from_secs_f64(s).unwrap_or(Duration::MAX)),
+            closing: 0.0,
             part: None,
         })
     }
@@ -88,15 +91,33 @@ impl<'a> Budget<'a> {
             spent: 0,
             best: (usize::MAX, 0),
             started: Instant::now(),
-            time_limit: self
-                .time_limit
-                .map(|limit| limit.saturating_sub(self.started.elapsed()).mul_f64(share)),
+            time_limit: self.time_left().map(|left| left.mul_f64(share)),
+            closing: 0.0,
             part: Some((start + length * used, length * (1.0 - used) * share)),
             ..*self
         };
         let result = step(&mut part);
         self.spend(part.spent);
         result
+    }
+
+    pub fn leave_time_for(&mut self, work_per_row: f64) {
+        self.closing = work_per_row;
+    }
+
+    fn search_time(&self) -> Option<Duration> {
+        let rows = if self.best.0 == usize::MAX { 0 } else { self.best.0 };
+        let closing = Duration::from_nanos((self.closing * rows as f64) as u64);
+        self.time_limit.map(|limit| limit.saturating_sub(closing))
+    }
+
+    fn time_left(&self) -> Option<Duration> {
+        self.search_time().map(|limit| limit.saturating_sub(self.started.elapsed()))
+    }
+
+    /// Whether a step that never looks at the clock should end in time.
+    pub fn has_time_for(&self, work: f64) -> bool {
+        self.time_left().is_none_or(|left| work < left.as_nanos() as f64)
     }
 
     pub fn monitor(&self) -> &'a Monitor {
@@ -135,12 +156,12 @@ impl<'a> Budget<'a> {
 
     /// Whether the clock or the user ends the search.
     pub fn must_stop(&self) -> bool {
-        self.monitor.is_cancelled() || self.time_limit.is_some_and(|limit| self.started.elapsed() >= limit)
+        self.monitor.is_cancelled() || !self.has_time_for(0.0)
     }
 
     /// How much of the work or of the time is used, whichever is more.
     pub fn share(&self) -> f64 {
-        let of_time = self.time_limit.map_or(0.0, |limit| self.started.elapsed().div_duration_f64(limit));
+        let of_time = self.search_time().map_or(0.0, |limit| self.started.elapsed().div_duration_f64(limit));
         (self.spent as f64 / self.allowed as f64).max(of_time).min(1.0)
     }
 

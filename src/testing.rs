@@ -55,6 +55,27 @@ pub fn solvable(factors: usize, levels: usize) -> impl Strategy<Value = (Sample,
     )
 }
 
+/// Like a feature model: two levels, short clauses, and often fixed factors and twins.
+pub fn features(factors: usize) -> impl Strategy<Value = (Sample, usize)> {
+    let clause = |cells: Vec<(usize, Level)>| {
+        Formula::Any(cells.into_iter().map(|(f, l)| Formula::is(f, [l])).collect())
+    };
+    let sized = (3..=factors).prop_flat_map(move |count| {
+        let cells = |size| prop::collection::vec((0..count, 0..2 as Level), size);
+        let twins = cells(2..=2).prop_map(move |pair| {
+            vec![clause(pair.iter().map(|&(factor, level)| (factor, 1 - level)).collect()), clause(pair)]
+        });
+        let single = prop_oneof![4 => cells(1..=3).prop_map(clause), 1 => formula(vec![2; count])];
+        let parts =
+            prop::collection::vec(prop_oneof![3 => single.prop_map(|one| vec![one]), 1 => twins], 1..6);
+        (
+            parts.prop_map(move |parts| Sample { levels: vec![2; count], constraints: parts.concat() }),
+            1..=3usize,
+        )
+    });
+    sized.prop_filter("no row", |(sample, _)| !sample.valid_rows().is_empty())
+}
+
 impl Sample {
     pub fn model(&self) -> Model {
         Model::new(self.levels.clone(), self.constraints.clone(), &Monitor::default()).unwrap()

@@ -5,6 +5,9 @@ use fearless_simd::{prelude::*, u64x4};
 use crate::bits::{self, BitMatrix, Bits, Block};
 use crate::model::{Cell, Model, Rows};
 
+/// Folding rows gives way to counting cells after this much work on top of a first look at every word.
+const FOLD_WORK: u64 = 60;
+
 #[derive(Clone)]
 pub(crate) struct Incidence {
     /// It has an empty line after the last row.
@@ -88,6 +91,7 @@ impl Peers<'_> {
     ) -> (Block, Block) {
         let mut unseen = u64x4::from_slice(simd, &wanted.0);
         let mut rare = unseen;
+        let patience = *work + FOLD_WORK + 3 * self.words as u64;
         for word in 0..self.words {
             let mut peers = self.word(word);
             loop {
@@ -108,8 +112,34 @@ impl Peers<'_> {
                     break;
                 }
             }
+            if *work > patience {
+                return self.rare_by_cell(index, block, Block(rare.into()), work);
+            }
         }
         (Block(unseen.into()), Block(rare.into()))
+    }
+
+    /// The same, by counting the peers of each cell, which is quicker for a few cells among many peers.
+    #[inline(always)]
+    fn rare_by_cell(&self, index: &Incidence, block: usize, wanted: Block, work: &mut u64) -> (Block, Block) {
+        let (mut unseen, mut rare) = (Block::EMPTY, Block::EMPTY);
+        wanted.each_one(
+            #[inline(always)]
+            |bit| {
+                let mut count = 0;
+                let holders = &index.by_cell[block * Block::BITS + bit][..self.words.div_ceil(4)];
+                for (at, &holders) in holders.iter().enumerate() {
+                    count += (holders & self.sets[0][at] & self.sets[1][at]).count();
+                    *work += 2;
+                    if count > 1 {
+                        return;
+                    }
+                }
+                rare.0[bit / 64] |= 1 << (bit % 64);
+                unseen.0[bit / 64] |= u64::from(count == 0) << (bit % 64);
+            },
+        );
+        (unseen, rare)
     }
 
     /// The one peer that holds a cell.

@@ -146,7 +146,8 @@ impl Requirement {
         self.mapped(model, |factor| Some(if factors.contains(&factor) { merged } else { factor }))
     }
 
-    fn mapped(&self, model: &Model, map: impl Fn(usize) -> Option<usize>) -> Self {
+    /// The requirement of a model in which each factor has the stand-in that `map` gives, or none.
+    pub(crate) fn mapped(&self, model: &Model, map: impl Fn(usize) -> Option<usize>) -> Self {
         Self::of(self.layers.iter().filter_map(|layer| {
             let factors = layer.factors.iter().filter_map(|&factor| map(factor)).unique().collect_vec();
             let strength = layer.strength.min(factors.len());

@@ -70,20 +70,14 @@ impl<'a> Losses<'a> {
 impl Visitor for Losses<'_> {
     #[inline(always)]
     fn visit(&mut self, stem: Stem) {
-        for (block, &ends) in stem.ends.iter().enumerate() {
-            let held = |row: u32| stem.by_row.block(row as usize, block);
-            let (mut unseen, mut rare) = (ends, ends);
-            for &row in stem.rows {
-                if rare.is_empty() {
-                    break;
-                }
-                rare &= unseen | !held(row);
-                unseen &= !held(row);
-            }
-            if !(rare & !unseen).is_empty() {
+        for block in 0..stem.ends.len() {
+            let once = stem.held_once(block);
+            if !once.is_empty() {
                 for &row in stem.rows {
-                    let alone = (rare & held(row)).ones().map(|bit| Cell::new(block * Block::BITS + bit));
-                    alone.for_each(|end| self.add(row as usize, stem.cells, end, 1));
+                    let alone = (once & stem.by_row.block(row as usize, block)).ones();
+                    alone.for_each(|bit| {
+                        self.add(row as usize, stem.cells, Cell::new(block * Block::BITS + bit), 1)
+                    });
                 }
             }
         }

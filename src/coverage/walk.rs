@@ -27,6 +27,21 @@ pub(crate) struct Stem<'a> {
 }
 
 impl Stem<'_> {
+    /// The ends in one block that exactly one of the rows holds.
+    #[inline(always)]
+    pub fn held_once(&self, block: usize) -> Block {
+        let (mut unseen, mut rare) = (self.ends[block], self.ends[block]);
+        for &row in self.rows {
+            if rare.is_empty() {
+                break;
+            }
+            let lacked = !self.by_row.block(row as usize, block);
+            rare &= unseen | lacked;
+            unseen &= lacked;
+        }
+        rare & !unseen
+    }
+
     /// Removes from `ends` what the rows cover, and reports `(row, block, cells)` for each first cover.
     #[inline(always)]
     pub fn cover(&mut self, mut first_cover: impl FnMut(usize, usize, Block)) {

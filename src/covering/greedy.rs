@@ -216,7 +216,7 @@ impl Column<'_, '_> {
                 continue;
             }
             stem.push(last);
-            self.draft.oracle.keep_feasible(stem, firsts);
+            self.draft.oracle.drop_excluded(stem, firsts);
             for first in firsts.ones() {
                 stem.push(Cell::new(first));
                 self.place(stem);
@@ -226,10 +226,9 @@ impl Column<'_, '_> {
         }
     }
 
-    /// Puts a feasible tuple into the first row that has room, unless placing another has covered it.
+    /// Puts a tuple into the first row that has room, unless it is infeasible or placing another has covered it.
     fn place(&mut self, tuple: &[Cell]) {
         self.work += 30 + 2 * (self.roomy.len() * tuple.len()) as u64;
-        let cells = self.draft.model.cells();
         let holders = |draft: &Draft, cell: Cell, block| draft.index.by_cell.block(cell.index(), block);
         let holds = |&block: &usize| {
             !tuple
@@ -241,22 +240,21 @@ impl Column<'_, '_> {
             return;
         }
         let count = self.draft.full.len();
-        // Most rows take the tuple, but where one refuses many do, so those are then ruled out at once.
-        let mut rivals: Option<Vec<Block>> = None;
+        // A row that takes the tuple proves it feasible, so that is asked only when one refuses.
+        let mut is_feasible = false;
         for &block in &self.roomy {
             let present = !Block::starting_at(count - block * Block::BITS);
-            let compatible = tuple.iter().fold(present, |rows, &cell| {
-                rows & (holders(self.draft, cell, block)
-                    | !self.draft.by_factor.block(cells.factor(cell), block))
-            });
-            for row in compatible.ones().map(|row| block * Block::BITS + row) {
-                if rivals.as_ref().is_none_or(|rivals| !rivals.has(row)) {
-                    if self.draft.try_state(row, tuple) {
-                        return;
-                    }
-                    rivals.get_or_insert_with(|| self.draft.rivals(tuple));
+            let takers = tuple.iter().fold(present, |rows, &cell| rows & self.draft.takers(cell, block));
+            for row in takers.ones().map(|row| block * Block::BITS + row) {
+                if self.draft.try_state(row, tuple) || !(is_feasible || self.draft.oracle.is_feasible(tuple))
+                {
+                    return;
                 }
+                is_feasible = true;
             }
+        }
+        if !(is_feasible || self.draft.oracle.is_feasible(tuple)) {
+            return;
         }
         self.draft.push(tuple);
         if self.position >= self.layer.strength && self.roomy.last() != Some(&(count / Block::BITS)) {

@@ -15,7 +15,7 @@ use super::start::{self, Site};
 use super::{bound, clique};
 use crate::budget::Budget;
 use crate::coverage::{Requirement, Tally};
-use crate::model::{BLANK, Model, Rows};
+use crate::model::{BLANK, Model, Reduction, Rows};
 
 /// With more tuples than this, no greedy design is built where a construction should be smaller.
 const CHEAP_TUPLES: f64 = 3e6;
@@ -26,7 +26,7 @@ const TINY_TUPLES: f64 = 1500.0;
 const TINY_ROWS: usize = 120;
 /// The share of the budget after which the core's first result is tried on the whole model.
 const FIRST_TRIAL: f64 = 0.1;
-/// Cliques are sought once the search has run for this long, with as much work again.
+/// Cliques are first sought once the search has run for this long, with as much work again.
 const CLIQUE_WORK: u64 = 20_000_000;
 
 pub(crate) struct Pipeline<'p, 'a, 'm> {
@@ -34,7 +34,8 @@ pub(crate) struct Pipeline<'p, 'a, 'm> {
     budget: &'p mut Budget<'m>,
     rng: &'p mut Pcg64Mcg,
     pub lower_bound: usize,
-    wants_clique: bool,
+    /// The work after which cliques are next sought.
+    clique_due: u64,
 }
 
 /// A small design for equal levels, as a part of a construction. `None` after a cancellation.
@@ -49,11 +50,32 @@ pub(super) fn ingredient(shape: Shape, budget: &mut Budget, rng: &mut Pcg64Mcg) 
 
 impl<'p, 'a, 'm> Pipeline<'p, 'a, 'm> {
     pub fn new(job: Job<'a>, budget: &'p mut Budget<'m>, rng: &'p mut Pcg64Mcg, lower_bound: usize) -> Self {
-        Self { job, budget, rng, lower_bound, wants_clique: job.model.has_constraints() }
+        let clique_due = if job.model.has_constraints() { Self::first_clique_work(budget) } else { u64::MAX };
+        Self { job, budget, rng, lower_bound, clique_due }
+    }
+
+    fn first_clique_work(budget: &Budget) -> u64 {
+        CLIQUE_WORK.min(budget.allowed() / 10)
     }
 
     /// `base` holds the included rows.
     pub fn smallest(&mut self, base: &Sketch) -> Sketch {
+        let Job { model, requirement, included, monitor } = self.job;
+        let Some(reduction) = Reduction::of(model, monitor) else { return self.search(base) };
+        let (model, included) = (&reduction.model, &reduction.project(included));
+        let requirement = &requirement.mapped(model, |factor| reduction.stand_in(factor));
+        if requirement.layers.is_empty() {
+            return self.search(base);
+        }
+        let lower_bound = self.lower_bound.max(bound::first_bound(model, requirement, included, monitor));
+        let job = Job { model, requirement, included, monitor };
+        let mut reduced = Pipeline::new(job, self.budget, self.rng, lower_bound);
+        let best = reduced.search(&base.map(|rows| reduction.project(rows)));
+        self.lower_bound = reduced.lower_bound;
+        best.map(|rows| reduction.expand(rows))
+    }
+
+    fn search(&mut self, base: &Sketch) -> Sketch {
         let site = Site::new(self.job, base);
         let first = self.first(&site, base);
         self.budget.improve(first.len());
@@ -169,10 +191,15 @@ impl<'p, 'a, 'm> Pipeline<'p, 'a, 'm> {
     /// Whether the budget goes beyond setting the search up.
     fn can_shrink(&self, rows: &Rows) -> bool {
         Tally::setup_work(self.job.requirement, rows.len()) < self.budget.left() as f64
+            && self.has_time_to_shrink(rows)
+    }
+
+    fn has_time_to_shrink(&self, rows: &Rows) -> bool {
+        self.budget.has_time_for(Tally::setup_work(self.job.requirement, rows.len()) / 2.0)
     }
 
     fn shrink(&mut self, rows: Rows, goal: usize) -> Rows {
-        if rows.len() <= goal || !self.can_improve(&rows) {
+        if rows.len() <= goal || !self.can_improve(&rows) || !self.has_time_to_shrink(&rows) {
             return rows;
         }
         let mut shrinker = Shrinker::new(self.job, &rows, self.budget, self.rng);
@@ -194,12 +221,22 @@ impl<'p, 'a, 'm> Pipeline<'p, 'a, 'm> {
 
     fn advance(&mut self, shrinker: &mut Shrinker, goal: usize, share: f64) {
         shrinker.advance(goal.max(self.lower_bound), share, self.budget);
-        let (rows, work) = (shrinker.best(), CLIQUE_WORK.min(self.budget.allowed() / 10));
-        if self.wants_clique && self.budget.spent() >= work && self.can_improve(rows) {
-            self.wants_clique = false;
-            self.lower_bound = self.lower_bound.max(clique::bound(self.job, rows.len(), work, self.rng));
-            self.budget.spend(work);
+        if self.budget.spent() >= self.clique_due && self.can_improve(shrinker.best()) {
+            self.seek_clique(shrinker.best());
         }
+    }
+
+    /// Smaller designs show larger cliques, so it is tried again ever more rarely, while a proof looks within reach.
+    fn seek_clique(&mut self, rows: &Rows) {
+        let work = Self::first_clique_work(self.budget).max(self.budget.spent() / 8);
+        let walk = Tally::setup_work(self.job.requirement, rows.len()) as u64;
+        if walk <= work && self.budget.has_time_for(walk as f64) {
+            self.lower_bound =
+                self.lower_bound.max(clique::bound(self.job, rows, work, self.budget, self.rng));
+            self.budget.spend(work + walk);
+        }
+        let is_near = walk > work || 4 * self.lower_bound >= 3 * rows.len();
+        self.clique_due = self.budget.spent().saturating_mul(if is_near { 2 } else { 8 });
     }
 
     /// The factors with over half the levels of the t-th largest, unless they are most of the model.

@@ -1,7 +1,8 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::testing::{config, solvable, tuples};
+use crate::model::BLANK;
+use crate::testing::{config, features, solvable, tuples};
 
 fn design(model: &Model, strength: usize, effort: f64) -> Design {
     let search = Search { effort: Some(effort), ..Search::default() };
@@ -17,6 +18,29 @@ proptest! {
         let valid = sample.valid_rows();
         prop_assert!(rows.iter().all(|row| valid.iter().any(|other| other == row)));
         prop_assert_eq!(tuples(rows.iter(), strength), tuples(&valid, strength));
+    }
+
+    #[test]
+    fn twins_keep_their_groups_and_included_cells((sample, strength) in features(8), pick: usize, mask: u8) {
+        let (model, valid) = (sample.model(), sample.valid_rows());
+        let given = valid[pick % valid.len()].iter().enumerate();
+        let given = given.map(|(factor, &level)| if mask >> factor & 1 == 0 { level } else { BLANK });
+        let request = Request {
+            groups: vec![Group { factors: vec![0, 1, 2], strength: 3 }],
+            include: Rows::from_flat(model.factor_count(), given.collect()),
+            ..Request::new(&model, strength)
+        };
+        let search = Search { effort: Some(0.02), ..Search::default() };
+        let rows = covering_array(&model, &request, &search, &Monitor::default()).unwrap().rows;
+        prop_assert!(tuples([&request.include[0]], 1).is_subset(&tuples([&rows[0]], 1)));
+        prop_assert_eq!(tuples(rows.iter(), strength), tuples(&valid, strength));
+        prop_assert_eq!(tuples(rows.iter().map(|row| &row[..3]), 3), tuples(valid.iter().map(|row| &row[..3]), 3));
+    }
+
+    #[test]
+    fn no_bound_exceeds_the_optimum((sample, strength) in prop_oneof![solvable(5, 3), features(6)]) {
+        prop_assume!(sample.valid_rows().len() <= 24);
+        prop_assert!(!sample.can_cover(strength, design(&sample.model(), strength, 0.1).lower_bound - 1));
     }
 
     #[test]

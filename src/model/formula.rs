@@ -7,7 +7,7 @@ use super::Level;
 use crate::error::{Result, ensure};
 
 /// A condition on a row.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Formula {
     /// The factor has one of these levels.
     Is(usize, LevelSet),
@@ -27,6 +27,18 @@ impl Formula {
         Self::Is(factor, levels.into_iter().collect())
     }
 
+    pub(super) fn always(truth: bool) -> Self {
+        if truth { Self::All(Vec::new()) } else { Self::Any(Vec::new()) }
+    }
+
+    /// The truth of a formula that `always` makes.
+    pub(super) fn constant(&self) -> Option<bool> {
+        match self {
+            Self::All(parts) | Self::Any(parts) if parts.is_empty() => Some(matches!(self, Self::All(_))),
+            _ => None,
+        }
+    }
+
     /// No row holds all of these `(factor, level)` pairs.
     pub fn forbid(combination: impl IntoIterator<Item = (usize, Level)>) -> Self {
         !Self::All(combination.into_iter().map(|(factor, level)| Self::is(factor, [level])).collect())
@@ -35,10 +47,22 @@ impl Formula {
     pub fn holds(&self, row: &[Level]) -> bool {
         match self {
             Self::Is(factor, levels) => levels.contains(row[*factor]),
-            Self::Table(table) => table.holds(row),
+            Self::Table(table) => table.holds(|factor| row[factor]),
             Self::Not(inner) => !inner.holds(row),
             Self::All(parts) => parts.iter().all(|part| part.holds(row)),
             Self::Any(parts) => parts.iter().any(|part| part.holds(row)),
+        }
+    }
+
+    /// A factor whose level in this row is alone enough to make the formula `truth`, as in a clause.
+    pub(super) fn decider(&self, row: &[Level], truth: bool) -> Option<usize> {
+        match (self, truth) {
+            (Self::Is(factor, levels), _) => (levels.contains(row[*factor]) == truth).then_some(*factor),
+            (Self::Not(inner), _) => inner.decider(row, !truth),
+            (Self::Any(parts), true) | (Self::All(parts), false) => {
+                parts.iter().find_map(|part| part.decider(row, truth))
+            }
+            _ => None,
         }
     }
 
@@ -122,7 +146,7 @@ impl FromIterator<Level> for LevelSet {
 }
 
 /// A truth value for every combination of the levels of some distinct factors.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Table {
     /// Each factor with its number of levels.
     pub axes: Vec<(usize, usize)>,
@@ -131,7 +155,8 @@ pub struct Table {
 }
 
 impl Table {
-    fn holds(&self, row: &[Level]) -> bool {
-        self.allowed[self.axes.iter().fold(0, |index, &(factor, count)| index * count + row[factor] as usize)]
+    pub(super) fn holds(&self, level: impl Fn(usize) -> Level) -> bool {
+        self.allowed
+            [self.axes.iter().fold(0, |index, &(factor, count)| index * count + level(factor) as usize)]
     }
 }

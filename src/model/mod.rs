@@ -3,24 +3,29 @@
 mod cells;
 mod clauses;
 mod conflict;
+mod exclusions;
 mod formula;
 mod oracle;
 mod propagator;
+mod reduction;
 mod roles;
 mod rows;
 mod sat;
 #[cfg(test)]
 mod tests;
 
+use std::sync::OnceLock;
+
 use itertools::Itertools;
 
 pub use cells::{Cell, Cells};
 pub use formula::{Formula, LevelSet, Table};
 pub use oracle::Oracle;
+pub(crate) use reduction::Reduction;
 pub use roles::Roles;
 pub use rows::Rows;
 
-use crate::bits::{Bits, Block};
+use crate::bits::{BitMatrix, Bits, Block};
 use crate::budget::Monitor;
 use crate::error::{Error, Result, ensure};
 use clauses::{Clauses, Literal};
@@ -48,6 +53,7 @@ pub struct Model {
     component: Vec<Option<usize>>,
     clauses: Clauses,
     propagator: Propagator,
+    exclusions: OnceLock<BitMatrix>,
     /// The cells that some valid row holds.
     possible: Vec<Block>,
     /// Those of them that are not absent.
@@ -78,6 +84,7 @@ impl Model {
             component: components(cells.levels().len(), &scopes),
             propagator: Propagator::new(&clauses),
             possible: cells.set_of((0..cells.count()).map(Cell::new)),
+            exclusions: OnceLock::new(),
             required: Vec::new(),
             given: constraints.len(),
             parts: Vec::new(),

@@ -32,6 +32,8 @@ pub struct Oracle<'a> {
     changes: Vec<Cell>,
     replaced: Vec<Cell>,
     scratch: Vec<Level>,
+    /// For each constraint, the factor and level that last satisfied it alone, which usually still do.
+    deciders: Vec<(u32, Level)>,
     rng: Pcg64Mcg,
     work: u64,
 }
@@ -50,6 +52,7 @@ impl<'a> Oracle<'a> {
             changes: Vec::new(),
             replaced: Vec::new(),
             scratch: model.witness.clone(),
+            deciders: vec![(0, BLANK); model.constraints.len()],
             rng: Pcg64Mcg::seed_from_u64(0),
             work: 0,
         }
@@ -101,12 +104,10 @@ impl<'a> Oracle<'a> {
         let model = self.model;
         let component = |cell: Cell| model.component[model.cells.factor(cell)];
         let touched: SmallVec<[usize; 8]> = stem.iter().filter_map(|&cell| component(cell)).collect();
-        if touched.is_empty() || !ends.any() {
+        if touched.is_empty() || !self.drop_excluded(stem, ends) {
             return;
         }
-        let Some(excluded) = self.excluded_by(stem) else { return ends.fill(Block::EMPTY) };
-        excluded.for_each(|cell| ends.unset(cell.index()));
-        if ends.any() && !self.is_feasible(stem) {
+        if !self.is_feasible(stem) {
             return ends.fill(Block::EMPTY);
         }
         let mut tuple: SmallVec<[Cell; 8]> = stem.into();
@@ -121,6 +122,25 @@ impl<'a> Oracle<'a> {
                 }
             }
         }
+    }
+
+    /// Removes from `ends` what `stem` rules out by propagation, and tells whether any is left.
+    pub(crate) fn drop_excluded(&mut self, stem: &[Cell], ends: &mut [Block]) -> bool {
+        let model = self.model;
+        for (at, &cell) in stem.iter().enumerate() {
+            let excluded = model.exclusions(cell);
+            if !excluded.is_empty() && stem[..at].iter().any(|other| excluded.has(other.index())) {
+                ends.fill(Block::EMPTY);
+            }
+            ends.subtract(excluded);
+        }
+        if ends.any() && stem.iter().any(|&cell| model.is_constrained(model.cells.factor(cell))) {
+            match self.excluded_by(stem) {
+                Some(excluded) => excluded.for_each(|cell| ends.unset(cell.index())),
+                None => ends.fill(Block::EMPTY),
+            }
+        }
+        ends.any()
     }
 
     /// Possible levels that these cells rule out by propagation alone, or `None` if they rule out each other.
@@ -169,8 +189,7 @@ impl<'a> Oracle<'a> {
             next += 1;
             self.work += 5;
             for &constraint in &model.threats[changed.index()] {
-                self.work += 12;
-                while !model.constraints[constraint as usize].holds(row) {
+                while !self.holds(constraint as usize, row) {
                     let progressed = if propagating {
                         self.settle_one(row, &model.scopes[constraint as usize], pinned, &mut guessed)
                     } else {
@@ -184,6 +203,20 @@ impl<'a> Oracle<'a> {
             }
         }
         Verdict::Fits
+    }
+
+    #[inline(always)]
+    fn holds(&mut self, constraint: usize, row: &[Level]) -> bool {
+        let (factor, level) = self.deciders[constraint];
+        self.work += 2;
+        if row[factor as usize] == level {
+            return true;
+        }
+        let formula = &self.model.constraints[constraint];
+        self.work += 12 + self.model.scopes[constraint].len() as u64;
+        let Some(factor) = formula.decider(row, true) else { return formula.holds(row) };
+        self.deciders[constraint] = (factor as u32, row[factor]);
+        true
     }
 
     /// Settles an open factor of a broken constraint, at its present level if propagation allows.

@@ -2,7 +2,8 @@ use itertools::Itertools;
 use proptest::prelude::*;
 
 use super::*;
-use crate::testing::{Sample, config, sample, solvable};
+use crate::bits::Bits;
+use crate::testing::{Sample, config, features, sample, solvable};
 
 /// Level 1 of the first factor implies that of the third, which only a search shows to be impossible.
 #[test]
@@ -37,6 +38,28 @@ proptest! {
                 prop_assert!(!smaller.any(|indices| conflict(&indices)));
             }
             Err(other) => prop_assert!(false, "{other}"),
+        }
+    }
+
+    #[test]
+    fn no_valid_row_holds_cells_that_exclude_each_other((sample, _) in prop_oneof![solvable(5, 4), features(7)]) {
+        let model = sample.model();
+        for row in sample.valid_rows() {
+            let held = model.cells.in_row(&row).collect_vec();
+            let excluded = held.iter().flat_map(|&cell| model.exclusions(cell).ones());
+            prop_assert!(!excluded.map(Cell::new).any(|cell| held.contains(&cell)));
+        }
+    }
+
+    #[test]
+    fn a_reduced_model_has_the_same_rows((sample, _) in prop_oneof![solvable(5, 4), features(7)]) {
+        if let Some(reduction) = Reduction::of(&sample.model(), &Monitor::default()) {
+            let Model { cells, constraints, .. } = &reduction.model;
+            let reduced = Sample { levels: cells.levels().to_vec(), constraints: constraints.clone() };
+            let reduced = Rows::from_rows(cells.levels().len(), reduced.valid_rows());
+            let whole = reduction.expand(&reduced);
+            prop_assert_eq!(whole.iter().sorted().collect_vec(), sample.valid_rows());
+            prop_assert_eq!(reduction.project(&whole), reduced);
         }
     }
 

@@ -29,6 +29,9 @@ const JUMP_PERIOD: u32 = 2000;
 /// Rows tried for a jump.
 const JUMP_ROWS: usize = 8;
 
+/// Moves of one step that the oracle hears of.
+const MOST_TRIALS: usize = 24;
+
 /// One step in this many also weighs the dearer moves of whole plots.
 const PLOT_PERIOD: u32 = 6;
 
@@ -42,6 +45,15 @@ struct Move {
     score: i64,
     row: u32,
     cell: Cell,
+    /// The loss that the score allows for.
+    loss: i64,
+}
+
+impl Move {
+    fn charge(&mut self, loss: i64) {
+        self.score -= (loss - self.loss).max(0) << AGE_BITS;
+        self.loss = self.loss.max(loss);
+    }
 }
 
 /// A row, and where in `repairs` the cells to set lie.
@@ -161,7 +173,7 @@ impl<'a> Tabu<'a> {
             (size, words) => self.list_moves(gap, size, words),
         }
         let jumps = self.rng.random_range(0..JUMP_PERIOD) == 0;
-        let best = (!jumps).then(|| self.best_move()).flatten();
+        let best = (!jumps).then(|| self.best_move(gap)).flatten();
         if !(self.plots.is_some() && self.moves_a_plot(gap, best.map(|best| best.0)))
             && let Some((row, (start, end))) = best.map(|best| best.1).or_else(|| self.jump(gap))
         {
@@ -215,12 +227,13 @@ impl<'a> Tabu<'a> {
             let plots = self.plots.as_ref().filter(|plots| plots.is_hard(factor));
             for word in 0..words {
                 for row in word_ones(self.near[lacking * words + word]).map(|row| word * 64 + row) {
-                    let gain = std::mem::take(&mut self.gains[row]) - self.tally.loss(row, factor);
+                    let loss = self.tally.loss(row, factor);
+                    let gain = std::mem::take(&mut self.gains[row]) - loss;
                     let age = self.step - self.changed_at[row * self.row.len() + factor];
                     let score = gain << AGE_BITS | age.min((1 << AGE_BITS) - 1) as i64;
                     let score = std::hint::select_unpredictable(age > self.style.tenure, score, FORBIDDEN);
                     if plots.is_none_or(|plots| !self.style.keeps_settings && plots.mates(row).len() == 1) {
-                        self.moves.push(Move { score, row: row as u32, cell });
+                        self.moves.push(Move { score, row: row as u32, cell, loss });
                     }
                 }
             }
@@ -229,8 +242,9 @@ impl<'a> Tabu<'a> {
     }
 
     /// Repairs can only lower a score, so the oracle hears only of moves that could still be the best.
-    fn best_move(&mut self) -> Option<(i64, Change)> {
+    fn best_move(&mut self, gap: usize) -> Option<(i64, Change)> {
         self.priced.clear();
+        let mut trials = 0;
         loop {
             let mut best = (FORBIDDEN, 0);
             for (at, candidate) in self.moves.iter().enumerate() {
@@ -240,19 +254,42 @@ impl<'a> Tabu<'a> {
                 return None;
             }
             self.work += self.moves.len() as u64;
-            let (row, cell) = (self.moves[best.1].row as usize, self.moves[best.1].cell);
+            let row = self.moves[best.1].row as usize;
             if let Some(&change) = self.priced.iter().find(|change| change.0 == row) {
                 return Some((best.0, change));
             }
-            match self.price(row, &[cell], false) {
+            let wanted = self.tally.gaps()[gap].cells.clone();
+            match self.price(row, &wanted, false) {
                 Some((cells, _)) if cells.1 - cells.0 == 1 => return Some((best.0, (row, cells))),
                 Some((cells, loss)) => {
-                    let further = loss - self.tally.loss(row, self.job.model.cells().factor(cell));
-                    self.moves[best.1].score -= further << AGE_BITS;
+                    self.moves[best.1].charge(loss);
                     self.priced.push((row, cells));
                 }
                 None => self.moves[best.1].score = FORBIDDEN,
             }
+            trials += 1;
+            if trials == 1 {
+                self.charge_exclusions();
+            } else if trials == MOST_TRIALS {
+                self.moves.retain(|tried| self.priced.iter().any(|change| change.0 == tried.row as usize));
+            }
+        }
+    }
+
+    /// Charges each move for the cells of its row that its own cell rules out, which needs no oracle.
+    fn charge_exclusions(&mut self) {
+        let model = self.job.model;
+        for candidate in self.moves.iter_mut().filter(|candidate| candidate.score != FORBIDDEN) {
+            let (row, mut loss) = (candidate.row as usize, 0);
+            let pairs = model.exclusions(candidate.cell).iter().zip(&self.tally.index().by_row[row]);
+            for (block, (&excluded, &held)) in pairs.enumerate() {
+                self.work += 3;
+                (excluded & held).each_one(|bit| {
+                    loss += self.tally.loss(row, model.cells().factor(Cell::new(block * Block::BITS + bit)));
+                    self.work += 4;
+                });
+            }
+            candidate.charge(loss);
         }
     }
 
