@@ -3,7 +3,6 @@
 import io
 import os
 import re
-import resource
 import statistics
 import subprocess
 import sys
@@ -14,7 +13,7 @@ from contextlib import redirect_stderr, redirect_stdout
 from itertools import combinations
 from pathlib import Path
 
-from harness import line, main, read_tsv, timed
+from harness import isolated, line, main, read_tsv, timed
 from referee import Pict, read_acts
 
 import tway
@@ -107,14 +106,18 @@ def acts(options):
         line(path.stem, len(design), best.get(path.stem), design.lower_bound, seconds, fault)
 
 
-def dimacs(options):
-    """Reading the largest feature model. Run it alone, since the memory is the peak of the process."""
-    path = max(options.data.glob("covering/cnf/*.cnf"), key=lambda path: path.stat().st_size)
+def seconds_to_read(path):
     warnings.simplefilter("ignore")
     start = time.process_time()
     tway.Model.read(path)
-    line("model", "CPU seconds", "peak MB")
-    line(path.stem, time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10)
+    return time.process_time() - start
+
+
+def dimacs(options):
+    """Reading the largest feature model."""
+    path = max(options.data.glob("covering/cnf/*.cnf"), key=lambda path: path.stat().st_size)
+    line("model", "CPU seconds", "seconds", "peak MB")
+    line(path.stem, *isolated(seconds_to_read, path))
 
 
 def start_up(_):
