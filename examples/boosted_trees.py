@@ -96,7 +96,7 @@ def main():
     comparison = MODEL.compare(list(TRAINING), seed=options.seed, **costs)
     print(f"\nEstimated, in seconds:\n{comparison}")
     if options.plot:
-        comparison.plot().savefig(options.plot)
+        comparison.plot().figure.savefig(options.plot)
 
     plain = comparison.designs["plain"]
     *_, plain_seconds = run(plain, data, options.digits)

@@ -16,13 +16,14 @@ def test_each_line_describes_its_design(bookshop):
     frame = comparison.to_frame()
     assert list(frame.index) == ["plain", "pseudo_factor", "direct"]
     assert repr(comparison).split()[:7] == ["design", "rows", "resets", "time", "2-way", "3-way", "4-way"]
-    assert "<td>pseudo_factor</td>" in comparison._repr_html_()
+    assert ">pseudo_factor</td>" in comparison._repr_html_()
     for name, design in comparison.designs.items():
         resets = len({(row["Books"], row["Sum"]) for row in design})
         fractions = [design.coverage(strength).fraction for strength in (2, 3, 4)]
         assert frame.loc[name].tolist() == [len(design), resets, 5 * resets + len(design) / 2, *fractions]
-    bars = comparison.plot().axes[1].patches
+    bars = comparison.plot(kind="coverage").patches
     assert [bar.get_height() for bar in bars] == frame.iloc[:, 3:].to_numpy().ravel().tolist()
+    assert [bar.get_x() + bar.get_width() for bar in comparison.plot().patches[3:]] == frame["time"].tolist()
 
 
 def test_strengths_stop_at_the_number_of_factors(bookshop):

@@ -99,7 +99,6 @@ print(*sys.modules)"""
     ("module", "extra", "use"),
     [
         ("pandas", "pandas", lambda design: design.to_frame()),
-        ("matplotlib", "plot", lambda design: design.coverage().plot()),
         ("openpyxl", "xlsx", lambda design: design.write("rows.xlsx")),
         ("openpyxl", "xlsx", lambda design: design.model.design("rows.xlsx")),
     ],

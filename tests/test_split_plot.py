@@ -94,7 +94,7 @@ def test_a_design_shows_its_whole_plots(bookshop):
     assert (design.hard, design.resets, design.resets_lower_bound) == (["Card"], 4, 4)
     assert design.to_frame()["whole_plot"].tolist() == design.whole_plot.tolist() == sorted([0, 1, 2, 3] * 3)
     assert repr(design).split()[:2] == ["whole_plot", "Books"]
-    assert "<th>whole_plot</th>" in design._repr_html_()
+    assert ">whole_plot</th>" in design._repr_html_()
     assert list(design[0]) == list(bookshop.factors)
     assert repr(pickle.loads(pickle.dumps(design))) == repr(design)
 

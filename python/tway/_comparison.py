@@ -7,11 +7,12 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from tway import _display
+from tway._checks import choice
 from tway._errors import needs_extra
 
 if TYPE_CHECKING:
     import pandas as pd
-    from matplotlib.figure import Figure
+    from matplotlib.axes import Axes
 
     from tway._design import Design
 
@@ -48,43 +49,26 @@ class Comparison:
         ]
         return pd.DataFrame(lines, pd.Index(list(self.designs), name="design"), self._headings)
 
-    def plot(self) -> Figure:
-        """Draw the estimated times and the coverage side by side, on a new matplotlib figure."""
+    def plot(self, ax: Axes | None = None, *, kind: str = "time") -> Axes:
+        """Draw the ``"time"`` or the ``"coverage"`` of each design on matplotlib axes, and return them."""
         with needs_extra("plot", "Plotting"):
-            from matplotlib import pyplot, ticker
-        figure, (time, cover) = pyplot.subplots(1, 2, figsize=(11, 3.8), layout="constrained")
-        width = 0.84 / len(self.designs)
-        for at, (name, design) in enumerate(self.designs.items()):
-            label = (
-                f"{name}\n{_display.counted(design.resets, 'reset')}, {_display.counted(len(design), 'row')}"
-            )
-            resets, color = design.resets * self._reset_time, f"C{at}"
-            time.barh(label, resets, color=color)
-            bar = time.barh(label, self.times[name] - resets, left=resets, color=color, alpha=0.4)
-            time.bar_label(bar, [_time(self.times[name])], padding=3)
-            fractions = list(self.coverage[name].values())
-            bars = cover.bar([t + (at - 1) * width for t in self._strengths], fractions, width, color=color)
-            cover.bar_label(bars, [_percent(fraction) for fraction in fractions], fontsize=8, padding=2)
-        time.set(title="estimated time: resets (dark) and rows (light)")
-        time.set_xlim(0, 1.15 * max(self.times.values()) or 1)
-        time.invert_yaxis()
-        cover.set(title="tuples covered", ylim=(0, 1.08))
-        cover.set_xticks(self._strengths, self._headings[3:])
-        cover.yaxis.set_major_formatter(ticker.PercentFormatter(1))
-        return figure
+            from tway._pictures import bars
+
+        draw = {"time": bars.times, "coverage": bars.fractions}
+        return draw[choice(kind, "kind", list(draw))](self, ax)
 
     def _grid(self) -> list[list[str]]:
         grid = [["design", *self._headings]]
         for name, design in self.designs.items():
-            sizes = f"{len(design):,}", f"{design.resets:,}", _time(self.times[name])
-            grid.append([name, *sizes, *map(_percent, self.coverage[name].values())])
+            sizes = f"{len(design):,}", f"{design.resets:,}", time_text(self.times[name])
+            grid.append([name, *sizes, *map(fraction_text, self.coverage[name].values())])
         return grid
 
     def __repr__(self) -> str:
         return _display.as_text(self._grid())
 
     def _repr_html_(self) -> str:
-        caption = f"a reset takes {_time(self._reset_time)}, and a row {_time(self._row_time)}"
+        caption = f"a reset takes {time_text(self._reset_time)}, and a row {time_text(self._row_time)}"
         return _display.as_html(self._grid(), caption)
 
 
@@ -95,9 +79,9 @@ def _fraction(design: Design, strength: int) -> float:
         return math.nan
 
 
-def _percent(fraction: float) -> str:
+def fraction_text(fraction: float) -> str:
     return "?" if math.isnan(fraction) else _display.percent(fraction)
 
 
-def _time(time: float) -> str:
+def time_text(time: float) -> str:
     return f"{time:,.0f}" if time >= 100 else f"{time:.3g}"

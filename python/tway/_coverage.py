@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypeVar, ca
 import numpy as np
 from numpy.typing import NDArray
 
-from tway import _core, _pickles
-from tway._checks import flag, integer
+from tway import _core, _notebook, _pickles
+from tway._checks import choice, flag, integer
 from tway._counted import MAX_MERGED_FREQUENCIES, Counted, Indices, Packed, Scope
-from tway._display import counted, percent, tuple_noun
+from tway._display import counted, one_short_line, percent, tuple_noun
 from tway._errors import listing, needs_extra
 from tway._factors import Factors
 from tway._problem import BLANK, Rows, checked_factors
@@ -249,10 +249,14 @@ class Coverage(Generic[Tuples]):
     def _headline(self) -> str:
         return f"{counted(self.row_count, 'row')} cover{'s' * (self.row_count == 1)} {self._share}"
 
+    @property
+    def _is_quick(self) -> bool:
+        return self.total <= QUICK_TUPLES
+
     def _facts(self) -> list[tuple[str, str]]:
         facts = []
         with suppress(ValueError):
-            if self.total <= QUICK_TUPLES:
+            if self._is_quick:
                 _, covered, total = self._sets
                 facts += [
                     ("complete sets of factors", f"{np.count_nonzero(covered == total):,} of {len(total):,}"),
@@ -260,7 +264,7 @@ class Coverage(Generic[Tuples]):
                     ("diversity", percent(self.diversity)),
                 ]
                 worst = [each for each in self.least_covered(3) if each.covered < each.total]
-                texts = [f"{' x '.join(map(str, w.factors))} ({w.covered:,} of {w.total:,})" for w in worst]
+                texts = [f"{_crossed(w.factors)} ({w.covered:,} of {w.total:,})" for w in worst]
                 facts += [("least covered", ", ".join(texts))] if worst else []
         if count := len(self.invalid_rows):
             shown = listing(list(map(str, self.invalid_rows[:10].tolist())))
@@ -277,17 +281,16 @@ class Coverage(Generic[Tuples]):
         rows = "valid_rows" if len(self.invalid_rows) else "rows"
         return f"{listed}; covering_array(..., include={rows}) adds the fewest rows that it can to fill them."
 
-    def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw the curve on matplotlib axes, new ones by default, and return them."""
+    def plot(self, ax: Axes | None = None, *, kind: str = "curve") -> Axes:
+        """Draw the ``"curve"`` or a factor-by-factor ``"heatmap"`` on matplotlib axes, and return them."""
         with needs_extra("plot", "Plotting"):
-            from matplotlib import pyplot, ticker
-        if ax is None:
-            _, ax = pyplot.subplots()
-        ax.plot(np.append(0, self.curve), marker="." if len(self.curve) <= 100 else None)
-        ax.set(xlabel="rows", ylabel=f"{tuple_noun(self.strength)}s covered", ylim=(0, 1.02))
-        ax.xaxis.set_major_locator(ticker.MaxNLocator(integer=True))
-        ax.yaxis.set_major_formatter(ticker.PercentFormatter(1))
-        return ax
+            from tway._pictures import coverage
+
+        draw = {"curve": coverage.curve, "heatmap": coverage.heatmap}
+        return draw[choice(kind, "kind", list(draw))](self, ax)
+
+    def _repr_html_(self) -> str:
+        return _notebook.coverage(self)
 
     def __repr__(self) -> str:
         invalid = f"; {counted(len(self.invalid_rows), 'invalid row')}" if len(self.invalid_rows) else ""
@@ -299,6 +302,10 @@ class Coverage(Generic[Tuples]):
     def __setstate__(self, state: dict[str, Any]) -> None:
         _pickles.check_version(state)
         Coverage.__init__(self, state["rows"], state["factors"])
+
+
+def _crossed(names: Iterable[object]) -> str:
+    return " x ".join(one_short_line(str(name)) for name in names)
 
 
 def _limit(limit: object) -> int | None:

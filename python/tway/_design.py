@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from tway import _core, _display, _pickles
+from tway import _core, _display, _notebook, _pickles
 from tway._coverage import Coverage
+from tway._errors import needs_extra
 from tway._factors import Factors
 from tway._files import FilePath
 from tway._ordering import reorder
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
     import pandas as pd
+    from matplotlib.axes import Axes
 
     from tway._causes import Causes
     from tway._model import Model
@@ -285,6 +287,18 @@ class Design:
         """Save the rows as tsv, csv, json, md or xlsx, by extension. `Model.design` reads them back."""
         write_rows(Path(path), *self._table, self.whole_plot)
 
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw the rows and their whole plots on matplotlib axes, new ones by default, and return them."""
+        with needs_extra("plot", "Plotting"):
+            from tway._pictures import design
+
+        return design.design(self, ax)
+
+    @property
+    def _dimmed(self) -> NDArray[np.bool_]:
+        """The free cells, of which a balanced array has none to spare."""
+        return np.zeros(self._rows.shape, dtype=np.bool_) if self._balanced else self.free
+
     @property
     def _table(self) -> tuple[Factors, Rows]:
         """The columns that are shown and written."""
@@ -318,7 +332,7 @@ class Design:
         return f"{_display.as_text(_display.preview(*self._table))}\n{self.summary()}"
 
     def _repr_html_(self) -> str:
-        return _display.as_html(_display.preview(*self._table), self.summary())
+        return _notebook.design(self)
 
     def __getstate__(self) -> dict[str, Any]:
         quality = self._known_quality

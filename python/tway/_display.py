@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from tway._factors import Factor
 from tway._problem import Rows
@@ -12,6 +12,9 @@ ELLIPSIS = "..."
 MOST_ROWS = 60
 MOST_COLUMNS = 20
 WIDEST_CELL = 40
+LONGEST_TEXT = 300
+# Without it, a notebook stripes the rows, which would read as whole plots.
+CLEAR = "background:transparent"
 
 
 def counted(count: int, noun: str) -> str:
@@ -20,7 +23,8 @@ def counted(count: int, noun: str) -> str:
 
 def percent(fraction: float) -> str:
     """Rounded down, so that only the whole shows as 100%."""
-    return f"{math.floor(fraction * 1000) / 10:g}%"
+    # The float nearest to a round share may lie just under it.
+    return f"{math.floor(math.nextafter(fraction * 1000, math.inf)) / 10:g}%"
 
 
 def tuple_noun(strength: int) -> str:
@@ -36,17 +40,17 @@ def combinations(counts: Sequence[int]) -> str:
     return f"{mantissa}e{int(digits) + int(carry)}"
 
 
-def preview(factors: Sequence[Factor], rows: Rows) -> list[list[str]]:
-    """A header and numbered rows, with the middle of a large table left out."""
-    columns = _ends(len(factors), MOST_COLUMNS)
+def preview(factors: Sequence[Factor], rows: Rows, shown: Sequence[int | None] = ()) -> list[list[str]]:
+    """A header and numbered rows, by default without the middle of a large table. None marks a gap."""
+    columns = ends(len(factors), MOST_COLUMNS)
     grid = [["", *(ELLIPSIS if column is None else factors[column].name for column in columns)]]
-    for row in _ends(len(rows), MOST_ROWS):
+    for row in shown or ends(len(rows), MOST_ROWS):
         cells = [
             ELLIPSIS if row is None or column is None else factors[column].labels[rows[row, column]]
             for column in columns
         ]
         grid.append([ELLIPSIS if row is None else str(row), *cells])
-    return [[_one_short_line(cell) for cell in line] for line in grid]
+    return [[one_short_line(cell) for cell in line] for line in grid]
 
 
 def as_text(grid: Sequence[Sequence[str]]) -> str:
@@ -54,27 +58,45 @@ def as_text(grid: Sequence[Sequence[str]]) -> str:
     return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in grid)
 
 
-def as_html(grid: Sequence[Sequence[str]], caption: str) -> str:
+def as_html(
+    grid: Sequence[Sequence[str]],
+    caption: str,
+    notes: Iterable[str] = (),
+    *,
+    row_styles: Mapping[int, str] | None = None,
+    cell_styles: Mapping[tuple[int, int], str] | None = None,
+) -> str:
+    """A table under its first line, unless that is empty. Styles go by position in the other lines."""
     from html import escape
 
-    def line(cells: Sequence[str], tag: str) -> str:
-        return f"<tr>{''.join(f'<{tag}>{escape(cell)}</{tag}>' for cell in cells)}</tr>"
+    def cell(tag: str, text: str, style: str = "") -> str:
+        return f'<{tag} style="text-align:left;{style}">{escape(one_short_line(text, LONGEST_TEXT))}</{tag}>'
 
-    body = "".join(line(cells, "td") for cells in grid[1:])
+    rows, cells = row_styles or {}, cell_styles or {}
+    head = "".join(cell("th", text) for text in grid[0])
+    body = "".join(
+        f'<tr style="{rows.get(row, CLEAR)}">'
+        + "".join(cell("td", text, cells.get((row, at), "")) for at, text in enumerate(line))
+        + "</tr>"
+        for row, line in enumerate(grid[1:])
+    )
+    table = f'<table style="margin:0.4em 0"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
     # The classes keep MathJax from reading text between dollar signs as a formula.
     return (
-        '<table class="tex2jax_ignore mathjax_ignore">'
-        f"<caption>{escape(caption)}</caption>"
-        f"<thead>{line(grid[0], 'th')}</thead><tbody>{body}</tbody></table>"
+        f'<div class="tex2jax_ignore mathjax_ignore"><div><strong>{escape(caption)}</strong></div>'
+        + (f'<div style="overflow-x:auto">{table.replace("<tr></tr>", "")}</div>' if body else "")
+        + "".join(f'<div style="font-size:90%">{escape(note)}</div>' for note in notes if note)
+        + "</div>"
     )
 
 
-def _ends(count: int, most: int) -> list[int | None]:
+def ends(count: int, most: int) -> list[int | None]:
+    """Up to `most` of the first and last indices, with None for the others."""
     if count <= most:
         return list(range(count))
     return [*range(most // 2), None, *range(count - most // 2, count)]
 
 
-def _one_short_line(text: str) -> str:
+def one_short_line(text: str, most: int = WIDEST_CELL) -> str:
     text = text if text.isprintable() else repr(text)
-    return text if len(text) <= WIDEST_CELL else text[: WIDEST_CELL - len(ELLIPSIS)] + ELLIPSIS
+    return text if len(text) <= most else text[: most - len(ELLIPSIS)] + ELLIPSIS

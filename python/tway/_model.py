@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tway import _pickles
+from tway import _notebook, _pickles
 from tway._checks import amount
 from tway._constraints import from_conditions, from_forbid, from_rules
 from tway._counted import Packed, Scope
@@ -18,7 +18,7 @@ from tway._coverage import Coverage
 from tway._demands import Demands
 from tway._design import Design
 from tway._display import combinations, counted
-from tway._errors import ModelError, listing
+from tway._errors import ModelError, listing, needs_extra
 from tway._factors import Factor, Factors
 from tway._files import FilePath
 from tway._model_files import read_model
@@ -29,6 +29,7 @@ from tway._tables.read import Table, read_table
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
     from narwhals.stable.v2.typing import IntoFrame
     from typing_extensions import Unpack
 
@@ -341,6 +342,16 @@ class Model:
         kept = [name for name in table.model.factors if name in self._factors.by_name]
         dicts = [{name: row[name] for name in kept if name in row} for row in table] if kept else table
         return read_table(dicts, self._factors, argument)[0], marks
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw the share of each two factors' pairs that is feasible on matplotlib axes, and return them."""
+        with needs_extra("plot", "Plotting"):
+            from tway._pictures import coverage
+
+        return coverage.allowed(self, ax)
+
+    def _repr_html_(self) -> str:
+        return _notebook.model(self)
 
     def __repr__(self) -> str:
         names = listing([factor.name for factor in self._factors], most=8)

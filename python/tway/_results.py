@@ -8,11 +8,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tway import _notebook
 from tway._display import counted
+from tway._errors import needs_extra
 from tway._tables.plot_column import unused_heading
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
 
     from tway._causes import Causes
     from tway._design import Design
@@ -142,6 +145,16 @@ class Results:
             text += f"; {type(error).__name__} in whole plot {plot}"
             text += f", and errors in {counted(others, 'other')}" if others else ""
         return text + ("; interrupted" if self.interrupted else "")
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw the rows with the failing ones marked on matplotlib axes, and return them."""
+        with needs_extra("plot", "Plotting"):
+            from tway._pictures import design
+
+        return design.results(self, ax)
+
+    def _repr_html_(self) -> str:
+        return _notebook.results(self)
 
     def __repr__(self) -> str:
         return f"<Results: {self.summary()}>"

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tway import _core
+from tway import _core, _notebook
 from tway._checks import integer, ordered
-from tway._display import counted
-from tway._errors import listing
+from tway._display import counted, one_short_line
+from tway._errors import listing, needs_extra
 from tway._factors import Factor, Factors
 from tway._levels import is_missing, plain
 from tway._problem import BLANK, Problem, Rows
@@ -24,6 +24,7 @@ from tway._tables.records import to_records
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
 
     from tway._design import Design
 
@@ -152,13 +153,13 @@ class Suspects(Sequence[dict[str, Any]]):
         return [*self._ranked(integer(limit, "limit")), *self._remarks()]
 
     def _ranked(self, limit: int) -> Iterator[str]:
-        for probability, group in groupby(self._leading(), self.probability.__getitem__):
+        for _, group in groupby(self._leading(), self.probability.__getitem__):
             if limit == 0:
                 yield f"... of {counted(len(self), 'suspect')}"
                 return
             shown = list(islice(group, limit))
             tied = len(shown) + sum(1 for _ in group)  # noqa: B031
-            chance = f"{probability:.0%}" if probability >= 0.005 else "under 1%"
+            chance = self._chance(shown[0])
             for index in shown:
                 cells = (
                     f"{self._factors[f].name}={self._factors[f].labels[at]}" for f, at in self._cells(index)
@@ -190,5 +191,29 @@ class Suspects(Sequence[dict[str, Any]]):
         if len(self.invalid_rows):
             yield f"left out for breaking a constraint: {row_numbers(self.invalid_rows)}"
 
+    def plot(self, ax: Axes | None = None, *, limit: int = 10) -> Axes:
+        """Draw the probabilities of the suspects that `lines` lists on matplotlib axes, and return them."""
+        with needs_extra("plot", "Plotting"):
+            from tway._pictures import bars
+
+        return bars.suspects(self, ax, integer(limit, "limit", 1))
+
+    def _top(self, limit: int) -> list[int]:
+        return list(islice(self._leading(), limit))
+
+    def _caption(self, shown: int) -> str:
+        every = counted(len(self), "suspect")
+        return every if shown == len(self) else f"the leading {shown:,} of {every}"
+
+    def _worded(self, index: int) -> str:
+        cells = ((self._factors[f].name, self._factors[f].labels[at]) for f, at in self._cells(index))
+        return " and ".join("=".join(map(one_short_line, cell)) for cell in cells)
+
+    def _chance(self, index: int) -> str:
+        return f"{self.probability[index]:.0%}" if self.probability[index] >= 0.005 else "under 1%"
+
     def __repr__(self) -> str:
         return "\n".join(self.lines())
+
+    def _repr_html_(self) -> str:
+        return _notebook.suspects(self)

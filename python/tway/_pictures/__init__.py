@@ -1,0 +1,1 @@
+"""What the `plot` methods draw. Only they import this package, which needs matplotlib."""
