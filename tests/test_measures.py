@@ -121,7 +121,8 @@ def skewed(counts, rows, seed=0):
 
 
 @pytest.mark.parametrize(
-    ("counts", "strength"), [([9, 4, 7, 8, 6], 3), ([150, 3, 120, 70], 2), ([300, 2], 1), ([6] * 5, 4)]
+    ("counts", "strength"),
+    [([9, 4, 7, 8, 6], 3), ([150, 3, 120, 70], 2), ([300, 2], 1), ([6] * 5, 4), ([8, 16] * 17, 1)],
 )
 def test_a_tall_table_whole_and_in_chunks(counts, strength):
     rows = skewed(counts, 90_001)

@@ -1,5 +1,7 @@
 //! A private, compact copy of existing rows, and its measures.
 
+use fearless_simd::{Simd, dispatch};
+use fearless_simd_macros::simd;
 use numpy::ndarray::{ArrayView2, Axis};
 use numpy::{Element, PyArray1, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::exceptions::PyValueError;
@@ -155,7 +157,7 @@ fn pack<T: Element + Copy + Into<i64>>(rows: PyReadonlyArray2<'_, T>, counts: &[
     let limits = &counts.repeat(TILE.min(rows.nrows()));
     let fill = |(tile, levels): (usize, &mut [Level])| {
         let given = rows.slice_axis(Axis(0), (tile * TILE..tile * TILE + levels.len() / width).into());
-        pack_tile(given, limits, levels)
+        dispatch!(crate::simd::level(), simd => pack_tile(simd, given, limits, levels))
     };
     let fits = match rows.nrows() <= TILE {
         true => fill((0, &mut levels)),
@@ -166,7 +168,13 @@ fn pack<T: Element + Copy + Into<i64>>(rows: PyReadonlyArray2<'_, T>, counts: &[
 }
 
 /// Whether all cells are -1 or under their limits. The loops have no branch, so that they become vector code.
-fn pack_tile<T: Copy + Into<i64>>(given: ArrayView2<'_, T>, limits: &[Level], levels: &mut [Level]) -> bool {
+#[simd]
+fn pack_tile<S: Simd, T: Copy + Into<i64>>(
+    simd: S,
+    given: ArrayView2<'_, T>,
+    limits: &[Level],
+    levels: &mut [Level],
+) -> bool {
     let mut high_bits = 0;
     let mut convert = |(level, &cell): (&mut Level, &T)| {
         high_bits |= cell.into().wrapping_add(1) >> Level::BITS;

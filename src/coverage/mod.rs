@@ -6,6 +6,7 @@ mod incidence;
 mod order;
 mod requirement;
 mod scan;
+mod slab;
 mod tally;
 #[cfg(test)]
 mod tests;

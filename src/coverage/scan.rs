@@ -6,19 +6,16 @@ use fearless_simd::{Simd, dispatch};
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
 
+use super::slab::{Column, SLAB, Slab, fill};
 use super::{Counter, Requirement, Stem, Tuple, Visitor, Walk};
-use crate::bits::{self, BitMatrix, Bits, Block};
+use crate::bits::{Bits, Block};
 use crate::budget::Monitor;
-use crate::model::{Cell, Level, Model, Oracle, Rows};
+use crate::model::{Cell, Model, Oracle, Rows};
 
 /// The rows that are walked, which spares the oracle most of its questions.
 const HEAD: usize = 2048;
-/// With a few hundred cells, a slab of this many rows stays in the second-level cache.
-const SLAB: usize = 8192;
 const MAX_OPEN_BYTES: f64 = 5e8;
 const BATCH_BYTES: usize = 8 << 20;
-
-type Column = [Block; SLAB / Block::BITS];
 
 /// Whether this is quicker than a walk, which visits only the stems that a row holds, and fits in memory.
 pub(super) fn suits(model: &Model, requirement: &Requirement, rows: usize) -> bool {
@@ -49,6 +46,8 @@ pub(super) fn scan(
     let gains: Vec<AtomicU64> = gains.into_iter().map(AtomicU64::new).collect();
     let slab_bytes = SLAB * model.cells().count() / 4;
     let batch = SLAB * (BATCH_BYTES / slab_bytes).clamp(rayon::current_num_threads().min(8), 32);
+    // Fresh memory for each batch would cost as much as filling it.
+    let mut slabs = Vec::new();
     for (levels, gains) in
         rows.flat()[HEAD * rows.width()..].chunks(batch * rows.width()).zip(gains[HEAD..].chunks(batch))
     {
@@ -56,8 +55,10 @@ pub(super) fn scan(
         if open.is_empty() || monitor.is_cancelled() {
             break;
         }
-        let slabs: Vec<Slab> =
-            levels.par_chunks(SLAB * rows.width()).map(|own| Slab::new(model, own)).collect();
+        slabs.resize_with(gains.len().div_ceil(SLAB), || Slab::new(model));
+        slabs.par_iter_mut().zip(levels.par_chunks(SLAB * rows.width())).for_each(|(slab, own)| {
+            dispatch!(crate::simd::level(), simd => fill(simd, slab, model, own));
+        });
         let share = open.len().div_ceil(8 * rayon::current_num_threads());
         open.par_chunks_mut(share).for_each(|open| {
             for (slab, gains) in slabs.iter().zip(gains.chunks(SLAB)).take_while(|_| !monitor.is_cancelled())
@@ -91,67 +92,6 @@ impl Visitor for Collector<'_> {
 
     fn enters_uncovered(&mut self, cells: &[Cell]) -> bool {
         self.counter.enters_uncovered(cells)
-    }
-}
-
-/// Consecutive rows as bits, both ways round.
-struct Slab {
-    by_cell: Vec<Column>,
-    by_row: BitMatrix,
-    /// The cells that some row holds.
-    present: Vec<Block>,
-}
-
-impl Slab {
-    fn new(model: &Model, levels: &[Level]) -> Self {
-        let (cells, width) = (model.cells(), model.factor_count());
-        let mut slab = Self {
-            by_cell: vec![Column::default(); cells.count()],
-            by_row: BitMatrix::new(SLAB, cells.count()),
-            present: bits::empty(cells.count()),
-        };
-        let spans: Vec<_> = (0..width).map(|factor| cells.span(factor)).collect();
-        let mut words = vec![0u64; cells.count().next_multiple_of(64)];
-        for (word, rows) in levels.chunks(64 * width).enumerate() {
-            words.fill(0);
-            for (bit, row) in rows.chunks_exact(width).enumerate() {
-                for (&level, span) in row.iter().zip(&spans) {
-                    let cell = span.start + usize::from(level);
-                    if cell < span.end {
-                        words[cell] |= 1 << bit;
-                    }
-                }
-            }
-            slab.by_cell
-                .iter_mut()
-                .zip(&words)
-                .for_each(|(column, &bits)| column[word / 4].0[word % 4] = bits);
-            for (at, square) in words.as_chunks_mut().0.iter_mut().enumerate() {
-                transpose(square);
-                for (bit, &held) in square.iter().enumerate() {
-                    slab.by_row[64 * word + bit][at / 4].0[at % 4] = held;
-                    slab.present[at / 4].0[at % 4] |= held;
-                }
-            }
-        }
-        slab
-    }
-}
-
-/// Mirrors 64 by 64 bits, by swapping the off-diagonal quarters of ever smaller squares.
-#[inline(always)]
-fn transpose(square: &mut [u64; 64]) {
-    let mut mask = u64::MAX;
-    for half in [32, 16, 8, 4, 2, 1] {
-        mask ^= mask << half;
-        for rows in square.chunks_exact_mut(2 * half) {
-            let (upper, lower) = rows.split_at_mut(half);
-            for (upper, lower) in upper.iter_mut().zip(lower) {
-                let differing = (*upper >> half ^ *lower) & mask;
-                *upper ^= differing << half;
-                *lower ^= differing;
-            }
-        }
     }
 }
 

@@ -44,16 +44,17 @@ pub(crate) fn grouped_coverage(
     groups: &[Group],
     monitor: &Monitor,
 ) -> Result<Coverage> {
+    if model.parts().is_empty() {
+        return coverage::coverage(model, &Requirement::new(model, strength, groups)?, rows, monitor);
+    }
     let mut sum = Coverage { total: 0, gains: vec![0; rows.len()], invalid_rows: Vec::new() };
     each_part(model, rows, strength, groups, |part, requirement, indices, rows| {
-        let Coverage { total, gains, invalid_rows } = coverage::coverage(part, requirement, rows, monitor)?;
+        let Coverage { total, gains, .. } = coverage::coverage(part, requirement, rows, monitor)?;
         indices.iter().zip(gains).for_each(|(&row, gain)| sum.gains[row] = gain);
-        (sum.total, sum.invalid_rows) = (sum.total + total, invalid_rows);
+        sum.total += total;
         Ok(())
     })?;
-    if !model.parts().is_empty() {
-        sum.invalid_rows = coverage::valid_rows(model, &Requirement::new(model, 1, &[])?, rows, monitor)?.1;
-    }
+    sum.invalid_rows = coverage::valid_rows(model, &Requirement::new(model, 1, &[])?, rows, monitor)?.1;
     Ok(sum)
 }
 
