@@ -62,6 +62,26 @@ def test_equal_values_of_different_types_stay_apart():
     assert tway.Model.from_frame(zeros).coverage(zeros, 1).total == 1
 
 
+@pytest.mark.parametrize(
+    "cells",
+    [
+        pd.to_datetime(["2020-01-01", None, "2021-01-01"]),
+        pd.to_timedelta([1, None, 2]),
+        ["None", math.nan, "x"],
+    ],
+)
+def test_nulls_of_every_kind_cover_nothing(cells):
+    frame = pd.DataFrame({"a": cells})
+    assert tway.Model.from_frame(frame).coverage(frame, 1).curve.tolist() == [0.5, 0.5, 1]
+
+
+def test_integers_that_a_null_made_floats_are_the_same_levels():
+    train, test = pd.DataFrame({"a": [1, 2]}), pd.DataFrame({"a": [1, None, 3]})
+    model = tway.Model.from_frame(train, test)
+    assert model.factors == {"a": [1, 2, 3]}
+    assert model.coverage(train, 1, against=test).missing()["a"].tolist() == [3]
+
+
 def test_categories_keep_their_order_and_lose_the_unused():
     frame = pd.DataFrame({"size": pd.Categorical(["L", "S"], ["S", "M", "L"])})
     model = tway.Model.from_frame(frame)

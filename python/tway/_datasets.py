@@ -15,9 +15,9 @@ from tway import _core
 from tway._bins import bins_for, is_number, locate
 from tway._errors import ModelError
 from tway._factors import Factor, Factors
-from tway._levels import equality_key, in_fixed_order, is_missing, plain
+from tway._levels import equality_key, in_fixed_order, is_missing, is_nan, plain
 from tway._problem import BLANK
-from tway._tables.cells import Cells
+from tway._tables.cells import LOST_BY_PANDAS, Cells
 from tway._tables.grid import Columns
 from tway._tables.plot_column import without_plot_column
 from tway._tables.read import _match_headings
@@ -61,13 +61,17 @@ def _levels(series: Any, factor: Factor, source: str) -> NDArray[np.integer]:
             return levels
     codes, values, _ = _coded(series)
     cells, table = Cells(factor), np.full(len(values), BLANK, dtype=np.int32)
+    # A column that still has a text such as "None" was not read in a way that turns those into NaN.
+    keeps_texts = any(isinstance(value, str) and value in LOST_BY_PANDAS for value in values)
     for code, value in enumerate(values):
         try:
-            table[code] = cells.level(value)
+            is_null = keeps_texts and is_nan(value) and not factor.find(value)
+            table[code] = cells.level(None if is_null else value)
         except ModelError as error:
             # A category that no row has is no fault.
             if len(rows := np.flatnonzero((codes == code) | (codes == code - len(values)))):
-                raise ModelError(f"{source}, row {rows[0]}: {error}") from None
+                advice = " Model.from_frame(train, test) takes the levels of both." * (source == "against")
+                raise ModelError(f"{source}, row {rows[0]}: {error}{advice}") from None
     is_same = table.tolist() == [*range(len(values) - 1), BLANK]
     return codes if is_same else table[codes]
 
@@ -79,6 +83,10 @@ def _floats(series: Any) -> NDArray[np.float64]:
 def _coded(series: Any) -> Coded:
     if series.implementation.is_pandas():
         return _coded_by_pandas(series.to_native())
+    if series.dtype.is_float():
+        bits, codes = np.unique(_floats(series).view(np.int64), return_inverse=True)
+        codes[series.is_null().to_numpy()] = BLANK
+        return Coded(codes, [*bits.view(np.float64).tolist(), None])
     if not (series.dtype.is_integer() or series.dtype in (nw.String, nw.Categorical, nw.Enum, nw.Boolean)):
         return _coded_one_by_one(series.to_list())
     is_enum = series.dtype == nw.Enum
@@ -182,7 +190,11 @@ def _distinct(name: str, parts: Sequence[Any]) -> list[Any]:
     columns = [_coded(series) for series in parts]
     # Adding 0.0 makes one level of 0.0 and -0.0.
     values = (value + 0.0 if type(value) is float else value for column in columns for value in _held(column))
-    levels = list({_mark(value): value for value in values}.values())
+    # One null makes floats of a frame's integers, and those are still the same numbers.
+    are_numbers = all(series.dtype.is_numeric() for series in parts)
+    levels = list(
+        dict.fromkeys(values) if are_numbers else {_mark(value): value for value in values}.values()
+    )
     if not levels:
         raise ModelError(f"column {name!r} has no values. Leave it out.")
     if len(levels) > _core.MAX_LEVELS:

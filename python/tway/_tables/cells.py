@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import sys
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
@@ -13,7 +12,7 @@ from functools import cached_property
 
 from tway._errors import ModelError
 from tway._factors import Factor, Factors
-from tway._levels import is_nan, plain, text_of
+from tway._levels import is_missing, is_nan, plain, text_of
 from tway._problem import BLANK
 
 NUMBER = re.compile(r"[+-]?(\d+(?:\.\d*)?|\.\d+)(e[+-]?\d{1,4})?", re.IGNORECASE)
@@ -25,7 +24,7 @@ _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 _TIME = re.compile(r"\d\d?:\d\d(:\d\d)?")
 _SWAP_POINT_AND_COMMA = str.maketrans(".,", ",.")
 # What pandas reads as a missing value unless it is told not to.
-_LOST_BY_PANDAS = {"None", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "NaN", "nan"}
+LOST_BY_PANDAS = {"None", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "NaN", "nan"}
 
 # A cell that is known to state no level, even for a factor that has None as one.
 UNSTATED = object()
@@ -87,10 +86,10 @@ class Cells:
         if cell is UNSTATED:
             return BLANK
         found = self._factor.find(cell)
-        if not found and cell is getattr(sys.modules.get("pandas"), "NA", UNSTATED):
-            return BLANK  # It is what `to_frame` puts in open cells.
         if not found and (cell is None or is_nan(plain(cell))):
             return self._match_null(cell)
+        if not found and is_missing(cell):
+            return BLANK  # pandas' NaT, or its NA, which `to_frame` puts in open cells.
         if not found:
             # A spreadsheet gives a date as its midnight.
             text = text_of(cell.date() if isinstance(cell, datetime) and cell.time() == time.min else cell)
@@ -106,7 +105,7 @@ class Cells:
         """Data frames turn None and NaN into each other."""
         if found := self._factor.find(None) or self._factor.find(float("nan")):
             return found[0]
-        if cell is not None and (lost := sorted(_LOST_BY_PANDAS.intersection(self._by_label))):
+        if cell is not None and (lost := sorted(LOST_BY_PANDAS.intersection(self._by_label))):
             raise ModelError(
                 f"NaN could be an open cell, or the level {lost[0]!r} of factor {self._factor.name!r} "
                 "as pandas reads it. Pass the file itself, read it with keep_default_na=False, "
