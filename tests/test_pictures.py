@@ -3,12 +3,16 @@
 import io
 import subprocess
 import sys
+from collections import Counter
 from itertools import product
+from pathlib import Path
 from xml.etree import ElementTree
 
+import nbformat
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
+from nbclient import NotebookClient
 
 import tway
 
@@ -57,6 +61,8 @@ SHOWN = {
     "no results": lambda: MODEL.design([]).run(check),
     "not run": lambda: DESIGN.run(lambda row, context: True, setup=lambda hard: 1 / 0),
     "suspects": lambda: DESIGN.run(check).suspects(),
+    "causes": lambda: DESIGN.find_causes(check),
+    "no causes": lambda: DESIGN.find_causes(lambda row: True),
     "no suspects": lambda: DESIGN.suspects([False] * len(DESIGN)),
 }
 
@@ -127,6 +133,22 @@ def test_suspects_are_ranked_from_the_top():
     ax = suspects.plot(axes(), limit=1)
     assert [bar.get_width() for bar in ax.patches] == [suspects.probability[0]]
     assert ax.get_yticklabels()[0].get_text() == texts(suspects)[0][0] == f"db=my and {NASTY}={NASTY}"
+
+
+def test_a_cause_is_outlined_in_each_failing_row():
+    found = DESIGN.find_causes(check)
+    cells = [(box.get_y() + 0.5, box.get_x() + 0.5) for box in found.plot(axes()).patches]
+    assert cells == list(product(np.flatnonzero(found.results.failed), [0, 1])) != []
+
+
+def test_the_tutorial_runs_and_finds_its_cause(tmp_path):
+    notebook = nbformat.read(Path(__file__).parents[1] / "examples" / "tutorial.ipynb", as_version=4)
+    nbformat.validate(notebook)
+    # It ends by asserting the cause.
+    NotebookClient(notebook, timeout=120, resources={"metadata": {"path": tmp_path}}).execute()
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    kinds = Counter(kind for output in outputs for kind in output.get("data", {}))
+    assert (kinds["text/html"], kinds["image/png"]) == (7, 6)
 
 
 def test_bad_arguments():

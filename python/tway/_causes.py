@@ -9,7 +9,7 @@ import numpy as np
 
 from tway import _core
 from tway._display import MOST_ROWS, as_html, counted
-from tway._errors import listing
+from tway._errors import listing, needs_extra
 from tway._problem import BLANK, Rows
 from tway._suspects import row_numbers
 from tway._tables.frames import to_frame
@@ -17,6 +17,7 @@ from tway._tables.plot_column import unused_heading
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
 
     from tway._design import Design
     from tway._results import Results
@@ -127,6 +128,13 @@ class Causes:
         entries += [[finding.worded(cells), "not confirmed"] for cells in finding.unconfirmed]
         left_out = len(entries) - MOST_ROWS
         return [*entries[:MOST_ROWS], ["...", f"{left_out:,} more"]] if left_out > 0 else entries
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw the rows that ran, with the causes outlined, on matplotlib axes, and return them."""
+        with needs_extra("plot", "Plotting"):
+            from tway._pictures import design
+
+        return design.results(self.results, ax, [cells for cells, _ in self._finding.confirmed])
 
     def __repr__(self) -> str:
         return "\n".join([*map(": ".join, self._entries()), self.summary()])

@@ -48,8 +48,8 @@ def cell_size(ax: Axes, rows: int, columns: int) -> tuple[float, float]:
 def name_ticks(axis: Axis, names: Iterable[object], room: float, *, may_turn: bool = False) -> None:
     """Name each cell along an axis. `room` is the length of a cell in points."""
     texts = [one_short_line(str(name), LONGEST_NAME) for name in names]
-    size = min(10, max(5, 0.8 * room))
-    turn = 90 if may_turn and text_width(texts, size) > 0.85 * room else 0
+    size = min(9, max(5, 0.8 * room))
+    turn = 90 if may_turn and text_width(texts, size) + 3 > room else 0
     axis.set_ticks(range(len(texts)), texts, fontsize=size, rotation=turn, **LITERAL)
     axis.set_tick_params(length=0)
 

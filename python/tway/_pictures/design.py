@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib import colormaps, ticker
@@ -25,6 +25,7 @@ FONT_SIZE = 8
 LONGEST_LEVEL = 14
 FAINT = 0.3
 ALARM = "#e0282e"
+OUTLINE: dict[str, Any] = {"fill": False, "edgecolor": ALARM, "linewidth": 2, "zorder": 4, "clip_on": False}
 # Light enough for black text.
 PALETTE = np.array(colormaps["Set3"]([4, 5, 0, 2, 1, 6, 7, 3]))
 
@@ -33,7 +34,8 @@ def design(design: Design, ax: Axes | None) -> Axes:
     plots = f" in {counted(design.resets, 'whole plot')}" if design._plots else ""
     shown = np.arange(min(len(design), MOST_ROWS))
     title = counted(len(design), "row") + plots
-    return _grid(design, ax, shown, design._dimmed[shown], "faint: free cell", title)
+    faint = design._dimmed[shown]
+    return _grid(design, ax, shown, faint, title, ["faint: free cell"] * bool(faint.any()))
 
 
 def results(results: Results, ax: Axes | None, causes: Sequence[Sequence[tuple[int, int]]] = ()) -> Axes:
@@ -44,7 +46,7 @@ def results(results: Results, ax: Axes | None, causes: Sequence[Sequence[tuple[i
     rows, failed = design.array[shown], results.failed[shown]
     faint = np.broadcast_to(~failed[:, None], rows.shape)
     key = "\N{MULTIPLICATION SIGN} failed" + ("; ? not run" * (not results.ran.all()))
-    ax = _grid(design, ax, shown, faint, "", results.summary(), [key, *["outline: cause"] * bool(causes)])
+    ax = _grid(design, ax, shown, faint, results.summary(), [key, *["outline: cause"] * bool(causes)])
     edge, size = min(rows.shape[1], MOST_FACTORS), min(7, max(4.5, 0.6 * cell_size(ax, len(rows), 1)[1]))
     for marked, marker, color in (failed, "x", ALARM), (~results.ran[shown], "$?$", ink()):
         at = np.flatnonzero(marked)
@@ -54,7 +56,7 @@ def results(results: Results, ax: Axes | None, causes: Sequence[Sequence[tuple[i
         factors, levels = zip(*cells, strict=True)
         for row in np.flatnonzero(failed & (rows[:, factors] == levels).all(axis=1)).tolist():
             for factor in (factor for factor in factors if factor < edge):
-                ax.add_patch(Rectangle((factor - 0.5, row - 0.5), 1, 1, fill=False, ec=ALARM, lw=2, zorder=4))
+                ax.add_patch(Rectangle((factor - 0.5, row - 0.5), 1, 1, **OUTLINE))
     return ax
 
 
@@ -63,9 +65,8 @@ def _grid(
     ax: Axes | None,
     shown: NDArray[np.integer],
     faint: NDArray[np.bool_],
-    faint_key: str,
     title: str,
-    keys: Sequence[str] = (),
+    keys: Sequence[str],
 ) -> Axes:
     factors = design.model._factors[:MOST_FACTORS]
     rows, faint = design.array[shown, :MOST_FACTORS], faint[:, :MOST_FACTORS]
@@ -99,8 +100,7 @@ def _grid(
         label.set_fontweight("bold" if factor.name in hard else "normal")
     ticks = [int(at) for at in ticker.MaxNLocator(integer=True).tick_values(0, height) if 0 <= at < height]
     ax.set_yticks(ticks, [str(shown[at]) for at in ticks])
-    keys = [*keys, *[faint_key] * bool(faint_key and faint.any())]
-    keys += ["bold: hard factor", "line: reset"] * bool(hard)
+    keys = [*keys, "bold: hard factor", "line: reset"] if hard else keys
     cuts = (height, len(design), "rows"), (width, len(design.model._factors), "factors")
     notes = [f"{some:,} of {of:,} {noun} shown" for some, of, noun in cuts if some < of]
     ax.set_xlabel("\n".join("; ".join(each) for each in (keys, notes) if each), fontsize="small")
