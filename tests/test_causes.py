@@ -1,7 +1,8 @@
+import json
 import pickle
 import random
 from contextlib import contextmanager
-from itertools import combinations, count, product
+from itertools import combinations, count, cycle, product
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 from strategies import models, named
 
 import tway
+from tway._cli import main
 
 pytestmark = pytest.mark.filterwarnings("ignore:the constraints allow no row")
 
@@ -87,6 +89,13 @@ def test_single_several_and_overlapping_causes(faults):
     assert found.failures == [sum(holds(row, cause) for row in calls) for cause in found.causes]
 
 
+def test_two_pairs_are_not_taken_for_the_level_that_they_share():
+    design = rows_of(grid(10, 3))
+    for shared, first, second in (random.Random(seed).sample("abcdefghij", 3) for seed in range(60)):
+        faults = [{shared: 1, first: 2}, {shared: 1, second: 1}]
+        assert as_set(design.find_causes(passes(*faults)).causes) == as_set(faults)
+
+
 @pytest.mark.parametrize("size", [3, 4, 6, 10])
 @pytest.mark.parametrize("levels", [2, 3])
 def test_a_cause_larger_than_the_strength(levels, size):
@@ -136,7 +145,7 @@ def test_a_pass_with_a_negative_level_clears_no_other_levels():
 def test_chance_failures_end_with_a_statement(seed):
     rng = random.Random(seed)
     found = rows_of(grid(10, 3)).find_causes(lambda row: rng.random() > 0.3)
-    assert not found.is_settled and found.rows_run < 80
+    assert not found.is_settled and not found.causes and found.rows_run < 80
     assert len(found.flaky_rows) and "flaky" in found.summary()
 
 
@@ -146,6 +155,13 @@ def test_one_chance_failure_does_not_hide_a_real_cause():
     found = design.find_causes(lambda row: next(calls) != unlucky and not holds(row, fault))
     assert found.causes == [fault] and not found.is_settled
     assert len(found.flaky_rows) == 1
+
+
+def test_a_fault_that_shows_only_at_times_is_not_confirmed():
+    fault, shows = {"a": 1, "b": 2}, cycle([True, True, False])
+    found = rows_of(grid(10, 3)).find_causes(lambda row: not (holds(row, fault) and next(shows)))
+    assert not found.causes and not found.is_settled and len(found.flaky_rows)
+    assert found.unconfirmed == [fault]
 
 
 def test_whole_plots_are_set_up_once_for_many_rows_and_torn_down():
@@ -198,17 +214,47 @@ def test_the_limit_and_ctrl_c_keep_the_results_so_far():
 
 
 @given(planted())
-def test_rounds_of_follow_up_end(case):
+def test_rounds_of_follow_up_settle_the_same_failing_rows(case):
     design, valid, faults = case
-    rows = list(design)
-    for _ in range(40):
-        design = design.model.design(rows, design.strength)
-        more = design.follow_up([holds(row, *faults) for row in rows], max_rows=4)
-        assert len(more) <= 4 and all(row in valid and row not in rows for row in more)
-        if not more:
-            return
-        rows += more
-    pytest.fail("follow_up never ended")
+    while more := design.follow_up(failed := [holds(row, *faults) for row in design], max_rows=4):
+        assert len(more) <= 4 and all(row in valid and row not in design for row in more)
+        assert not design.causes(failed).is_settled
+        design += more
+    found = design.causes(iter(failed))
+    assert found.is_settled == (not all(holds(row, *faults) for row in valid))
+    if found.is_settled:
+        assert all(holds(row, *found.causes) == holds(row, *faults) for row in valid)
+
+
+def test_a_row_that_could_not_be_run_is_not_proposed_again():
+    design, fault = rows_of(grid(6, 3)), {"a": 1, "b": 2}
+    failed = [holds(row, fault) for row in design]
+    more = design.follow_up(failed)
+    again = (design + more).follow_up(failed + [None] * len(more))
+    assert len(again) and not any(row in more for row in again)
+
+
+def test_added_designs_keep_their_whole_plots_apart():
+    design = grid(4, 2).split_plot(hard=["a"], effort=0.01)
+    both = design + design
+    assert list(both) == [*design, *design] and (both.hard, both.resets) == (["a"], 2 * design.resets)
+    with pytest.raises(TypeError):
+        design + [design[0]]  # noqa: RUF005
+
+
+def test_the_command_proposes_rows_until_the_cause_is_settled(save, capsys):
+    model = save("m.pict", "".join(f"{name}: x, y, z\n" for name in "abcde"))
+    rows, fault = list(rows_of(tway.Model.read(model))), {"b": "y", "d": "z"}
+    for _ in range(10):
+        lines = [",".join([*row.values(), "fail" if holds(row, fault) else "pass"]) for row in rows]
+        results = save("r.csv", "\n".join(["a,b,c,d,e,result", *lines]))
+        assert main(["suspects", str(model), str(results), "--follow-up"]) == 0
+        output, report = capsys.readouterr()
+        rows += [dict(zip("abcde", line.split("\t"), strict=True)) for line in output.splitlines()[1:]]
+    assert output == "a\tb\tc\td\te\n" and "b=y and d=z" in report and "1 cause, settled" in report
+    assert main(["suspects", str(model), str(results), "--follow-up", "--json"]) == 0
+    answer = json.loads(capsys.readouterr().out)
+    assert answer == {"rows": [], "causes": [fault], "unconfirmed": [], "is_settled": True}
 
 
 def test_levels_come_back_as_the_same_objects_and_the_result_pickles():

@@ -43,18 +43,24 @@ class Finding:
     def named(self, cells: Cells) -> dict[str, Any]:
         return {self.factors[factor].name: self.factors[factor].levels[level] for factor, level in cells}
 
+    def tuples(self, combinations: Sequence[Cells]) -> Rows:
+        tuples = np.full((len(combinations), len(self.factors)), BLANK, dtype=np.int64)
+        for row, cells in zip(tuples, combinations, strict=True):
+            row[[factor for factor, _ in cells]] = [level for _, level in cells]
+        return tuples
+
     def worded(self, cells: Cells) -> str:
         return " and ".join(f"{self.factors[f].name}={self.factors[f].labels[level]}" for f, level in cells)
 
 
 class Causes:
-    """The result of `Design.find_causes`.
+    """The result of `Design.find_causes` or `Design.causes`.
 
     Attributes:
         causes: The smallest failing combinations that were confirmed, as dicts, the smallest first.
         failures: For each, the failing rows that hold it.
         inseparable: For each cause that no valid row tells from other combinations, a list of it and them.
-        unconfirmed: The likeliest causes of the remaining failures, if the search ended early.
+        unconfirmed: The likeliest causes of other failures, if the search ended early or the test is flaky.
         is_settled: Whether the whole design ran, the causes explain every failure, and no doubt is left.
         rows_run: How many rows ran, the design included.
         results: What happened to each row, the design's first. Row numbers refer to these.
@@ -86,14 +92,12 @@ class Causes:
     def to_frame(self) -> pd.DataFrame:
         """A row for each cause, with `pandas.NA` for the other factors, and its failures."""
         factors = self._finding.factors
-        tuples = np.full((len(self.causes), len(factors)), BLANK, dtype=np.int64)
-        for row, (cells, _) in zip(tuples, self._finding.confirmed, strict=True):
-            row[[factor for factor, _ in cells]] = [level for _, level in cells]
+        tuples = self._finding.tuples([cells for cells, _ in self._finding.confirmed])
         return to_frame(factors, tuples).assign(**{unused_heading("failures", factors): self.failures})
 
     def summary(self) -> str:
         """One line, such as "2 causes, settled in 21 rows (9 beyond the design)"."""
-        rows = f"{counted(self.rows_run, 'row')} ({self._further:,} beyond the design)"
+        rows = counted(self.rows_run, "row") + f" ({self._further:,} beyond the design)" * (self._further > 0)
         if self.is_settled and not self.causes:
             return f"no failure in {counted(self.rows_run, 'row')}"
         found = counted(len(self.causes), "cause")
@@ -106,7 +110,9 @@ class Causes:
             yield f"flaky: {row_numbers(finding.flaky)} both passed and failed, so any cause is in doubt"
         if results.failed.any() and not (results.ran & ~results.failed).any():
             yield "every row failed, so the cause may lie outside the model"
-        elif not (finding.is_settled or finding.confirmed or finding.unconfirmed or len(finding.flaky)):
+        elif results.failed.any() and not (
+            finding.is_settled or finding.confirmed or finding.unconfirmed or len(finding.flaky)
+        ):
             yield "every row without a negative level failed, so the cause may lie outside the model"
         if len(finding.unexplained):
             yield f"the stated levels do not explain {row_numbers(finding.unexplained)}"

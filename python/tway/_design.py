@@ -171,11 +171,17 @@ class Design:
     def follow_up(self, failed: Iterable[object], *, max_rows: int = 10) -> Design:
         """Propose up to `max_rows` further rows that tell the suspects apart, or none if all is settled.
 
-        `failed` is as for `suspects`. To go on, ask a design of all the rows so far, with all their outcomes.
+        `failed` is as for `suspects`. To go on, add the rows to this design, and ask with all outcomes.
         """
         from tway._follow_up import follow_up
 
         return follow_up(self, failed, max_rows)
+
+    def causes(self, failed: Iterable[object]) -> Causes:
+        """What these outcomes say about the smallest failing combinations, with no further row run."""
+        from tway._follow_up import causes
+
+        return causes(self, failed)
 
     def find_causes(
         self,
@@ -304,6 +310,12 @@ class Design:
         """The columns that are shown and written."""
         factors, rows = self._model._factors, self._rows
         return with_plot_column(factors, rows, self._plots.numbers) if self._plots else (factors, rows)
+
+    def __add__(self, other: Design) -> Design:
+        """These rows and then the other's, with the model, strength and hard factors of this design."""
+        from tway._follow_up import joined
+
+        return joined(self, other) if isinstance(other, Design) else NotImplemented
 
     def __len__(self) -> int:
         return len(self._rows)

@@ -31,15 +31,35 @@ def follow_up(design: Design, failed: object, max_rows: int) -> Design:
 
 
 def examine(design: Design, failed: object, max_rows: int) -> Finding:
-    ran, has_failed = outcomes(failed, len(design))
-    known = [bool(each) if has_run else None for has_run, each in zip(ran, has_failed, strict=True)]
-    return Finding(design, design.array, known, min(integer(max_rows, "max_rows", 1), sys.maxsize), False)
+    most = min(integer(max_rows, "max_rows", 1), sys.maxsize)
+    return Finding(design, design.array, _known(failed, len(design)), most, False)
+
+
+def _known(failed: object, count: int) -> list[bool | None]:
+    return [bool(each) if has_run else None for has_run, each in zip(*outcomes(failed, count), strict=True)]
 
 
 def proposal(design: Design, finding: Finding) -> Design:
     """The next rows, with those of one whole plot together."""
     plots = [row.tobytes() for row in finding.next[:, finding.hard]]
     return _like(design, finding.next[np.argsort([plots.index(plot) for plot in plots], kind="stable")])
+
+
+def conclusion(design: Design, failed: object, finding: Finding) -> Causes:
+    results = Results(design, [], False)
+    results.ran, results.failed = outcomes(failed, len(design))
+    return Causes(results, finding, len(design), "more rows need to run" if len(finding.next) else None)
+
+
+def causes(design: Design, failed: object) -> Causes:
+    known = _known(failed, len(design))
+    return conclusion(design, known, examine(design, known, 1))
+
+
+def joined(first: Design, second: Design) -> Design:
+    second = first.model.design(second)
+    marks = [*first.whole_plot.tolist(), *(second.whole_plot + first.resets).tolist()]
+    return _like(first, np.concatenate([first.array, second.array]), marks)
 
 
 def _like(design: Design, rows: Rows, marks: Sequence[object] | None = None) -> Design:

@@ -7,6 +7,7 @@ use rand::SeedableRng;
 use rand::seq::IndexedRandom;
 use rand_pcg::Pcg64Mcg;
 
+use super::chance::Chance;
 use super::doubts::Examiner;
 use super::evidence::{Combination, Evidence};
 use super::explain::Explanations;
@@ -19,6 +20,8 @@ use crate::model::{Level, Model, Oracle, Rows};
 
 /// With this many rows that both passed and failed, no further result can be trusted.
 const MAX_FLAKY_ROWS: usize = 3;
+/// With no new row between them.
+const MAX_REPEATS: usize = 20;
 /// The search for one passing row ends when this many have failed.
 const HOPELESS_ROWS: usize = 32;
 
@@ -80,11 +83,24 @@ pub fn causes(
     causes.retain(|_| !all_fail);
     let examiner = Examiner { evidence, causes: &causes, strength, monitor };
     let doubts = if all_fail { Vec::new() } else { examiner.doubts(explanations.suspects())? };
-    let is_confirmed = (0..causes.len()).map(|at| doubts.iter().all(|d| d.cause != Some(at))).collect_vec();
+    let runs = rows.iter().zip(&failed).filter_map(|(row, &failed)| Some((row, failed?))).collect_vec();
+    let is_flaky = !evidence.flaky.is_empty();
+    let chances = if is_flaky || inquiry.is_live { Chance::rivals(&examiner, &runs) } else { Vec::new() };
+    let is_confirmed = (0..causes.len()).map(|at| {
+        doubts.iter().all(|doubt| doubt.cause != Some(at))
+            && !evidence.flaky.iter().any(|&row| evidence.holds(&rows[row], &causes[at]))
+            && !(is_flaky && chances.iter().any(|chance| chance.causes.contains(&at)))
+    });
+    let is_confirmed = is_confirmed.collect_vec();
     let is_settled = doubts.is_empty() && !all_fail && explanations.is_complete;
 
-    let ran = rows.iter().zip(&failed).filter(|row| row.1.is_some());
-    let plots = ran.map(|row| plot_of(model, hard, row.0));
+    let plots = runs.iter().map(|run| plot_of(model, hard, run.0));
+    let open_plot = plots.clone().next_back().filter(|_| inquiry.is_live);
+    let may_repeat = inquiry.is_live && repeats(&runs) < MAX_REPEATS;
+    let repeat =
+        (chances.first()).filter(|chance| may_repeat && (doubts.is_empty() || chance.is_urgent)).and_then(
+            |chance| chance.row_to_repeat(|row| open_plot.iter().any(|plot| evidence.holds(row, plot))),
+        );
     let prober = Prober {
         evidence,
         causes: &causes,
@@ -93,14 +109,14 @@ pub fn causes(
         classes: vec![!Block::EMPTY],
         taken: rows.iter().map(<[Level]>::to_vec).collect(),
         hard,
-        open_plots: plots.clone().last().filter(|_| inquiry.is_live).into_iter().collect(),
+        open_plots: open_plot.into_iter().collect(),
         known_plots: plots.unique().collect(),
         monitor,
     };
-    let next = match to_repeat(&examiner).filter(|_| inquiry.is_live) {
+    let next = match repeat {
         _ if evidence.flaky.len() >= MAX_FLAKY_ROWS => Vec::new(),
         _ if all_fail => unlike_any(prober, inquiry.rows, rng),
-        Some(row) => vec![evidence.failing[row].to_vec()],
+        Some(row) => vec![row.to_vec()],
         None if prober.doubts.is_empty() => Vec::new(),
         None => prober.rows(inquiry.rows, rng),
     };
@@ -108,7 +124,14 @@ pub fn causes(
     let levels =
         |cells: &Combination| cells.iter().map(|&cell| model.cells().split(cell)).sorted().collect_vec();
     let mut found = Vec::new();
+    let by_chance = chances.first().filter(|chance| is_flaky && chance.odds > 1.0);
+    if let Some(chance) = by_chance.filter(|chance| !chance.cells.is_empty()) {
+        found.push(Cause { levels: levels(&chance.cells), is_confirmed: false, rivals: Vec::new() });
+    }
     for (index, (cause, is_confirmed)) in causes.iter().zip(is_confirmed).enumerate() {
+        if by_chance.is_some_and(|chance| chance.causes.contains(&index)) {
+            continue;
+        }
         let is_final = is_confirmed && next.is_empty();
         let rivals = if is_final { examiner.rivals(index, explanations.suspects())? } else { Vec::new() };
         found.push(Cause {
@@ -128,11 +151,10 @@ pub fn causes(
     }))
 }
 
-/// A chance failure looks like a cause beyond the strength, so such a cause must fail twice in one row.
-fn to_repeat(examiner: &Examiner) -> Option<usize> {
-    let large = examiner.causes.iter().positions(|cause| cause.len() > examiner.strength);
-    let mut rows = large.map(|cause| examiner.own_rows(cause));
-    rows.find(|rows| rows.iter().all(|&row| examiner.evidence.runs[row] == 1))?.first().copied()
+/// How many of the last runs in a row were repeats.
+fn repeats(runs: &[(&[Level], bool)]) -> usize {
+    let is_new = |&at: &usize| runs[..at].iter().all(|earlier| earlier.0 != runs[at].0);
+    (0..runs.len()).rev().take(MAX_REPEATS).take_while(|at| !is_new(at)).count()
 }
 
 /// While no row has passed: new rows, with the levels that have failed least.

@@ -79,31 +79,36 @@ impl Examiner<'_> {
         rows
     }
 
-    /// The levels with which a cause has yet to fail. One below the strength may stand for several larger
-    /// ones, as `a` does for `a and b` with `a and c`, so it also meets all pairs of two-level factors.
+    /// The levels with which a cause has yet to fail. One below the strength may stand for two larger ones, as
+    /// `a` does for `a and b` with `a and c`, so no two levels may account for all its rows between them.
     fn unseen_beside(&self, index: usize) -> Vec<Combination> {
         let (evidence, cause, cells) = (self.evidence, &self.causes[index], self.evidence.model.cells());
         let mut rows = self.own_rows(index).into_iter().map(|row| evidence.failing[row]).collect_vec();
         rows.retain(|row| evidence.anchor(&evidence.cells_of(row)) == evidence.anchor(cause));
         let is_unseen = |tuple: &[Cell]| !rows.iter().any(|row| evidence.holds(row, tuple));
         let is_small = cause.len() < self.strength;
-        let (mut unseen, mut two_level) = (Vec::new(), Vec::new());
+        let (mut unseen, mut partial) = (Vec::new(), Vec::new());
         for factor in (0..cells.levels().len()).filter(|&f| cause.iter().all(|&cell| cells.factor(cell) != f))
         {
             let levels = evidence.model.possible(factor).filter(|cell| !evidence.negative.contains(cell));
             let (new, seen): (Vec<_>, Vec<_>) = levels.partition(|&cell| is_unseen(&[cell]));
-            if is_small && new.len() + seen.len() == 2 {
-                two_level.extend(&seen);
+            for &cell in seen.iter().filter(|_| is_small) {
+                let lacking = rows.iter().positions(|row| !evidence.holds(row, &[cell])).collect_vec();
+                let other = seen.iter().find(|&&other| other != cell);
+                partial.extend(other.map(|&other| (cell, lacking, other)));
             }
             if is_small || seen.len() < VARIED_LEVELS {
                 unseen.extend(new.into_iter().map(|cell| vec![cell]));
             }
         }
-        for (at, &first) in two_level.iter().enumerate().take_while(|_| !self.monitor.is_cancelled()) {
-            let pairs = two_level[..at].iter().map(|&second| [first, second]);
-            let pairs =
-                pairs.filter(|pair| cells.factor(pair[0]) != cells.factor(pair[1]) && is_unseen(pair));
-            unseen.extend(pairs.map(Vec::from));
+        for (at, (_, lacking, other)) in
+            partial.iter().enumerate().take_while(|_| !self.monitor.is_cancelled())
+        {
+            let partners = partial[..at].iter().filter(|(cell, ..)| {
+                cells.factor(*cell) != cells.factor(*other)
+                    && lacking.iter().all(|&row| evidence.holds(rows[row], &[*cell]))
+            });
+            unseen.extend(partners.map(|partner| vec![*other, partner.2]));
             if unseen.len() > 100 * MAX_WANTED {
                 break;
             }

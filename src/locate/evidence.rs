@@ -18,8 +18,6 @@ pub(super) struct Evidence<'a> {
     pub model: &'a Model,
     /// The distinct rows that always failed.
     pub failing: Vec<&'a [Level]>,
-    /// How often each was run.
-    pub runs: Vec<usize>,
     pub passing: Vec<&'a [Level]>,
     /// The first index of each row that both passed and failed. It counts as neither.
     pub flaky: Vec<usize>,
@@ -48,7 +46,6 @@ impl<'a> Evidence<'a> {
         let mut evidence = Self {
             model,
             failing: Vec::new(),
-            runs: Vec::new(),
             flaky: tallies.iter().filter(|t| !t.1.contains(&0)).map(|t| t.0).collect(),
             unexplained: Vec::new(),
             passes: holders(model, &passing),
@@ -62,12 +59,11 @@ impl<'a> Evidence<'a> {
                 evidence.plain.set(index);
             }
         }
-        for &(index, [_, runs]) in tallies.iter().filter(|t| t.1[0] == 0) {
+        for &(index, _) in tallies.iter().filter(|t| t.1[0] == 0) {
             if evidence.is_cleared(&evidence.cells_of(&rows[index])) {
                 evidence.unexplained.push(index);
             } else {
                 evidence.failing.push(&rows[index]);
-                evidence.runs.push(runs);
             }
         }
         evidence.failures = holders(model, &evidence.failing);

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
+use rand::RngExt;
 use rand::seq::SliceRandom;
 use rand_pcg::Pcg64Mcg;
 
@@ -14,7 +15,10 @@ use crate::model::Cell;
 /// Cells tried in the search for suspects up to the strength, and for larger ones.
 const LISTING_WORK: usize = 100_000_000;
 const DEEPENING_WORK: usize = 200_000;
-const BEAM_WIDTH: usize = 64;
+/// The beam is as wide as this allows, for each row of each group.
+const BEAM_WORK: usize = 5_000_000;
+const MIN_BEAM: usize = 32;
+const MAX_BEAM: usize = 512;
 /// An explanation this much less likely than the best is dropped.
 const NEGLIGIBLE: f64 = 1e-4;
 
@@ -30,8 +34,11 @@ struct Group {
 #[derive(Clone)]
 struct Cover {
     groups: Vec<usize>,
-    is_open: Vec<bool>,
+    /// The rows that are yet to be explained, the one with the fewest groups first.
+    open: Vec<usize>,
     weight: f64,
+    /// Its weight, with that of the covers that it stands for.
+    mass: f64,
 }
 
 pub(super) struct Explanations {
@@ -55,7 +62,7 @@ impl Explanations {
             Group { rows, prior: members.iter().map(|member| member.1).sum(), members }
         };
         let groups = by_rows.into_iter().map(group).collect_vec();
-        Self { covers: covers(&groups, evidence.failing.len(), monitor), groups, is_complete }
+        Self { covers: covers(&groups, evidence.failing.len(), rng, monitor), groups, is_complete }
     }
 
     pub fn suspects(&self) -> impl Iterator<Item = &Combination> {
@@ -70,7 +77,7 @@ impl Explanations {
     /// A block's worth of equally likely *guesses* at the causes: each suspect with the guesses that blame it.
     pub fn guesses(&self, rng: &mut Pcg64Mcg) -> BTreeMap<Combination, Block> {
         let mut blamed: BTreeMap<Combination, Block> = BTreeMap::new();
-        let drawn = spread(self.covers.iter().map(|cover| cover.weight), Block::BITS);
+        let drawn = spread(self.covers.iter().map(|cover| cover.mass), Block::BITS);
         let uses = drawn
             .iter()
             .enumerate()
@@ -131,7 +138,7 @@ fn candidates(
 }
 
 /// About half a cause is expected of each size up to the strength, and ever fewer beyond it.
-fn prior(evidence: &Evidence, suspect: &[Cell], strength: usize) -> f64 {
+pub(super) fn prior(evidence: &Evidence, suspect: &[Cell], strength: usize) -> f64 {
     let (model, cells) = (evidence.model, evidence.model.cells());
     let mean_levels = cells.count() as f64 / model.factor_count() as f64;
     let step = |(at, &cell): (usize, &Cell)| {
@@ -143,8 +150,14 @@ fn prior(evidence: &Evidence, suspect: &[Cell], strength: usize) -> f64 {
     (0.5 * suspect.iter().enumerate().map(step).product::<f64>()).max(1e-100)
 }
 
-/// A beam search that explains the open row with the fewest groups next.
-fn covers(groups: &[Group], rows: usize, monitor: &Monitor) -> Vec<Cover> {
+/// Faults come in company: each cause makes a further one likelier, up to a point.
+pub(super) fn company(others: usize) -> f64 {
+    (others + 1).min(4) as f64
+}
+
+/// A beam search that explains the open row with the fewest groups next. The beam is a weighted sample, since
+/// the likeliest covers alone are so alike that they would make a guess look certain.
+fn covers(groups: &[Group], rows: usize, rng: &mut Pcg64Mcg, monitor: &Monitor) -> Vec<Cover> {
     let (mut holders, mut shares) = (vec![Vec::new(); rows], vec![0.0f64; rows]);
     for (index, group) in groups.iter().enumerate() {
         let share = root(group.prior.min(0.5), group.rows.len());
@@ -153,45 +166,81 @@ fn covers(groups: &[Group], rows: usize, monitor: &Monitor) -> Vec<Cover> {
             shares[row] = shares[row].max(share);
         }
     }
+    let lifts = shares.iter().map(|share| 1.0 / share).collect_vec();
     let order = (0..rows).sorted_by_key(|&row| holders[row].len()).collect_vec();
-    let mut beam = vec![Cover { groups: Vec::new(), is_open: vec![true; rows], weight: 1.0 }];
-    let (mut done, mut best) = (Vec::new(), 0.0f64);
+    let size = groups.iter().map(|group| group.rows.len()).sum::<usize>();
+    let width = (BEAM_WORK / size.max(1)).clamp(MIN_BEAM, MAX_BEAM);
+    let mut beam = vec![Cover { groups: Vec::new(), open: order, weight: 1.0, mass: 1.0 }];
+    let (mut done, mut best) = (beam.extract_if(.., |cover| cover.open.is_empty()).collect_vec(), 0.0f64);
     while !beam.is_empty() && !monitor.is_cancelled() {
-        let mut steps = Vec::new();
+        let (mut last_steps, mut steps) = (Vec::new(), Vec::new());
         for cover in &beam {
-            let Some(&row) = order.iter().find(|&&row| cover.is_open[row]) else {
-                best = best.max(cover.weight);
-                done.push(cover.clone());
-                continue;
-            };
-            for &group in &holders[row] {
-                let closed = groups[group].rows.iter().filter(|&&row| cover.is_open[row]);
-                let gain = closed.fold(groups[group].prior.min(0.5), |gain, &row| gain / shares[row]);
-                steps.push((cover.weight * gain, cover, group));
+            let mut open = vec![(1.0, 0); rows];
+            cover.open.iter().for_each(|&row| open[row] = (lifts[row], 1));
+            for &group in &holders[cover.open[0]] {
+                let start = (company(cover.groups.len()) * groups[group].prior.min(0.5), 0);
+                let (gain, closed) = (groups[group].rows.iter())
+                    .fold(start, |(gain, closed), &row| (gain * open[row].0, closed + open[row].1));
+                let step = Step { cover, group, weight: cover.weight * gain, mass: cover.mass * gain };
+                if closed == cover.open.len() {
+                    best = best.max(step.weight);
+                    last_steps.push(step);
+                } else if step.mass >= best * NEGLIGIBLE {
+                    steps.push(step);
+                }
             }
         }
-        steps.retain(|step| step.0 >= best * NEGLIGIBLE);
-        steps.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let grown = steps.into_iter().map(|(weight, cover, group)| {
-            let mut is_open = cover.is_open.clone();
-            groups[group].rows.iter().for_each(|&row| is_open[row] = false);
-            Cover { groups: cover.groups.iter().copied().chain([group]).sorted().collect(), is_open, weight }
-        });
-        beam = grown.unique_by(|cover| cover.groups.clone()).take(BEAM_WIDTH).collect();
+        let mut taken = |steps| {
+            let covers = sample(steps, width, rng).into_iter().map(|step| step.taken(groups));
+            covers.unique_by(|cover| cover.groups.clone()).collect_vec()
+        };
+        done.extend(taken(last_steps));
+        beam = taken(steps);
     }
     done.iter_mut().for_each(|cover| drop_needless(cover, groups));
-    done.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-    done.into_iter().unique_by(|cover| cover.groups.clone()).collect()
+    done.sort_by(|a, b| a.groups.cmp(&b.groups));
+    let merged = done.chunk_by(|a, b| a.groups == b.groups);
+    let merged =
+        merged.map(|same| Cover { mass: same.iter().map(|cover| cover.mass).sum(), ..same[0].clone() });
+    merged.sorted_by(|a, b| b.weight.total_cmp(&a.weight)).collect()
+}
+
+#[derive(Clone, Copy)]
+struct Step<'a> {
+    cover: &'a Cover,
+    group: usize,
+    weight: f64,
+    mass: f64,
+}
+
+impl Step<'_> {
+    fn taken(self, groups: &[Group]) -> Cover {
+        let Self { cover, group, weight, mass } = self;
+        let open = cover.open.iter().copied().filter(|row| groups[group].rows.binary_search(row).is_err());
+        let groups = cover.groups.iter().copied().chain([group]).sorted().collect();
+        Cover { groups, open: open.collect(), weight, mass }
+    }
+}
+
+/// Priority sampling: the heavy steps all stay, and each light one that is drawn stands for those that are not.
+fn sample<'a>(steps: Vec<Step<'a>>, count: usize, rng: &mut Pcg64Mcg) -> Vec<Step<'a>> {
+    let ranked = steps.into_iter().map(|step| (step.mass / (1.0 - rng.random::<f64>()), step));
+    let mut kept = ranked.k_largest_relaxed_by(count + 1, |a, b| a.0.total_cmp(&b.0)).collect_vec();
+    let least = kept.get(count).map_or(0.0, |first_dropped| first_dropped.0);
+    kept.truncate(count);
+    kept.into_iter().map(|(_, step)| Step { mass: step.mass.max(least), ..step }).collect()
 }
 
 fn drop_needless(cover: &mut Cover, groups: &[Group]) {
     let mut counts = cover.groups.iter().flat_map(|&group| &groups[group].rows).counts();
+    let mut left = cover.groups.len();
     cover.groups.retain(|&group| {
         let Group { rows, prior, .. } = &groups[group];
         let is_needed = rows.iter().any(|row| counts[row] == 1);
         if !is_needed {
             rows.iter().for_each(|row| *counts.entry(row).or_default() -= 1);
-            cover.weight /= prior.min(0.5);
+            left -= 1;
+            cover.weight /= company(left) * prior.min(0.5);
         }
         is_needed
     });

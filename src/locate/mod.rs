@@ -1,6 +1,7 @@
 //! Which combinations of levels may have made some rows fail.
 
 mod causes;
+mod chance;
 mod doubts;
 mod evidence;
 mod explain;
