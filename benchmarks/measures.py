@@ -18,7 +18,7 @@ def skewed(rows=1_000_000, factors=50):
     return levels[np.random.default_rng(0).integers(0, 1000, (rows, factors), dtype=np.int16)]
 
 
-def clocked(function, *arguments, repeats=3, **keywords):
+def clocked(function, *arguments, repeats=7, **keywords):
     """The result, and the least seconds on the clock and of the processors."""
     walls, cpus = [], []
     for _ in range(repeats):
@@ -50,11 +50,13 @@ def beside_peers(rows, frame, levels, strength, sample):
     named, *framed = clocked(model.coverage, frame, strength)
     covered = {each.factors: each.covered for each in report.least_covered(None)}
     sets = list(combinations(range(len(counts)), strength))
-    some, columns = sets[:: max(len(sets) // sample, 1)], np.ascontiguousarray(rows.T, dtype=np.uint8)
+    some = sets[:: max(len(sets) // sample, 1)]
+    columns, _, conversion = clocked(np.ascontiguousarray, rows.T, dtype=np.uint8, repeats=1)
     peers = clocked(by_numpy, columns, some, levels, repeats=1), clocked(by_pandas, frame, some, repeats=1)
     assert named.covered == report.covered
     assert all(peer[0] == [covered[each] for each in some] for peer in peers)
     scaled = [peer[2] * len(sets) / len(some) for peer in peers]
+    scaled[0] += conversion
     line(
         f"{len(rows)}x{len(counts)}",
         levels,
