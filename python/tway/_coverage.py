@@ -253,7 +253,7 @@ class Coverage(Generic[Tuples]):
     def _is_quick(self) -> bool:
         return self.total <= QUICK_TUPLES
 
-    def _facts(self) -> list[tuple[str, str]]:
+    def _facts_of_sets(self) -> list[tuple[str, str]]:
         facts = []
         with suppress(ValueError):
             if self._is_quick:
@@ -266,6 +266,10 @@ class Coverage(Generic[Tuples]):
                 worst = [each for each in self.least_covered(3) if each.covered < each.total]
                 texts = [f"{_crossed(w.factors)} ({w.covered:,} of {w.total:,})" for w in worst]
                 facts += [("least covered", ", ".join(texts))] if worst else []
+        return facts
+
+    def _facts(self) -> list[tuple[str, str]]:
+        facts = self._facts_of_sets()
         if count := len(self.invalid_rows):
             shown = listing(list(map(str, self.invalid_rows[:10].tolist())))
             facts.append(("invalid rows", shown + (f" and {count - 10:,} more" if count > 10 else "")))

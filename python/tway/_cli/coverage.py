@@ -52,6 +52,8 @@ def run(options: argparse.Namespace) -> int:
     elif len(missing):
         emit(to_tsv(model._factors, missing))
     tell(report._headline)
+    for name, value in report._facts_of_sets() if report.covered < report.total else []:
+        tell(f"{name}: {value}")
     if 0 < len(missing) < report.total - report.covered:
         tell(f"only the first {len(missing):,} missing are listed; --limit lists more")
     if invalid:
