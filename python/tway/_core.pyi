@@ -33,6 +33,7 @@ __all__ = [
     "__version__",
     "array_with_rows",
     "balance",
+    "causes",
     "coverage",
     "free_cells",
     "list_arrays",
@@ -44,6 +45,7 @@ __all__ = [
     "read_dimacs",
     "read_pict",
     "suggestion",
+    "suspects",
 ]
 
 __version__: str
