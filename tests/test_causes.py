@@ -96,6 +96,13 @@ def test_two_pairs_are_not_taken_for_the_level_that_they_share():
         assert as_set(design.find_causes(passes(*faults)).causes) == as_set(faults)
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_nor_when_a_constraint_bars_one_way_past_both(seed):
+    model = grid(5, 3, forbid=[{"b": 1, "c": 1}])
+    faults = [{"a": 0, "b": 0}, {"a": 0, "c": 0}]
+    assert {"a": 0} not in rows_of(model, seed=seed).find_causes(passes(*faults)).causes
+
+
 @pytest.mark.parametrize("size", [3, 4, 6, 10])
 @pytest.mark.parametrize("levels", [2, 3])
 def test_a_cause_larger_than_the_strength(levels, size):

@@ -94,21 +94,22 @@ impl Examiner<'_> {
             let (new, seen): (Vec<_>, Vec<_>) = levels.partition(|&cell| is_unseen(&[cell]));
             for &cell in seen.iter().filter(|_| is_small) {
                 let lacking = rows.iter().positions(|row| !evidence.holds(row, &[cell])).collect_vec();
-                let other = seen.iter().find(|&&other| other != cell);
-                partial.extend(other.map(|&other| (cell, lacking, other)));
+                let others = seen.iter().copied().filter(|&other| other != cell).collect_vec();
+                partial.extend((!others.is_empty()).then_some((cell, lacking, others)));
             }
             if is_small || seen.len() < VARIED_LEVELS {
                 unseen.extend(new.into_iter().map(|cell| vec![cell]));
             }
         }
-        for (at, (_, lacking, other)) in
+        for (at, (first, lacking, others)) in
             partial.iter().enumerate().take_while(|_| !self.monitor.is_cancelled())
         {
             let partners = partial[..at].iter().filter(|(cell, ..)| {
-                cells.factor(*cell) != cells.factor(*other)
+                cells.factor(*cell) != cells.factor(*first)
                     && lacking.iter().all(|&row| evidence.holds(rows[row], &[*cell]))
             });
-            unseen.extend(partners.map(|partner| vec![*other, partner.2]));
+            let escapes = partners.flat_map(|partner| others.iter().cartesian_product(&partner.2));
+            unseen.extend(escapes.map(|(&a, &b)| vec![a, b]));
             if unseen.len() > 100 * MAX_WANTED {
                 break;
             }
