@@ -1,5 +1,6 @@
 """Sizes and times of covering arrays, beside published records and other generators."""
 
+import operator
 import subprocess
 import sys
 import tempfile
@@ -15,6 +16,16 @@ from models import Case, casa_models, load
 import tway
 
 warnings.filterwarnings("ignore", "the constraints allow no row")
+
+# With more tuples than this, the checker sees every row but only the tuples through a few cells.
+MOST_JUDGED = 20_000_000
+
+
+def cells_to_judge(case, strength):
+    cells = sum(case.levels)
+    if comb(cells, strength) <= MOST_JUDGED:
+        return None
+    return min(max(MOST_JUDGED // comb(cells, strength - 1), 1), 20)
 
 
 def solve(options, case, strength, repeats=1, **search):
@@ -32,11 +43,13 @@ def table(options, cases, strength, **search):
     for case in cases:
         keywords = {"forbid": case.forbid, "return_bound": True, **search}
         (rows, bound), seconds, peak = isolated(tway.covering_array, case.levels, strength, **keywords)
-        options.check.assert_covering(rows, case.levels, strength, case.clauses)
+        sample = cells_to_judge(case, strength)
+        options.check.assert_covering(rows, case.levels, strength, case.clauses, sample)
         results.append((len(rows), records[case.name], bound, seconds, peak))
-        line(case.name, *results[-1])
+        line(case.name, *results[-1], *(["sampled"] if sample else []))
     sizes, best, bounds, times, peaks = zip(*results, strict=True)
     line("sum, or most", sum(sizes), sum(best), sum(bounds), max(times), max(peaks))
+    line("below the record, and at it", *(sum(map(test, sizes, best)) for test in (operator.lt, operator.eq)))
     line("proved minimal", sum(size == bound for size, bound in zip(sizes, bounds, strict=True)))
 
 

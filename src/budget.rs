@@ -56,8 +56,8 @@ pub struct Budget<'a> {
     best: (usize, u64),
     started: Instant,
     time_limit: Option<Duration>,
-    /// The work that follows the search, for each row of its result. The time limit leaves room for it.
-    closing: f64,
+    /// The work that follows the search for each row, and the rows to expect until a design exists.
+    closing: (f64, usize),
     /// For a part of a budget, where it starts in the whole and how much of that it is.
     part: Option<(f64, f64)>,
 }
@@ -78,7 +78,7 @@ impl<'a> Budget<'a> {
             best: (usize::MAX, 0),
             started: Instant::now(),
             time_limit: search.time_limit.map(|s| Duration::try_from_secs_f64(s).unwrap_or(Duration::MAX)),
-            closing: 0.0,
+            closing: (0.0, 0),
             part: None,
         })
     }
@@ -92,7 +92,7 @@ impl<'a> Budget<'a> {
             best: (usize::MAX, 0),
             started: Instant::now(),
             time_limit: self.time_left().map(|left| left.mul_f64(share)),
-            closing: 0.0,
+            closing: (0.0, 0),
             part: Some((start + length * used, length * (1.0 - used) * share)),
             ..*self
         };
@@ -101,13 +101,14 @@ impl<'a> Budget<'a> {
         result
     }
 
-    pub fn leave_time_for(&mut self, work_per_row: f64) {
-        self.closing = work_per_row;
+    /// Ends the search early enough for the work that follows it to meet the time limit.
+    pub fn leave_time_for(&mut self, work_per_row: f64, expected_rows: usize) {
+        self.closing = (work_per_row, expected_rows);
     }
 
     fn search_time(&self) -> Option<Duration> {
-        let rows = if self.best.0 == usize::MAX { 0 } else { self.best.0 };
-        let closing = Duration::from_nanos((self.closing * rows as f64) as u64);
+        let rows = if self.best.0 == usize::MAX { self.closing.1 } else { self.best.0 };
+        let closing = Duration::from_nanos((self.closing.0 * rows as f64) as u64);
         self.time_limit.map(|limit| limit.saturating_sub(closing))
     }
 

@@ -1,4 +1,4 @@
-from itertools import combinations
+from itertools import combinations, count
 
 import numpy as np
 import pytest
@@ -152,3 +152,19 @@ def test_algebra_serves_mixed_and_constrained_models():
 
 def test_a_tiny_constrained_model_escapes_its_first_shape():
     assert len(tway.covering_array("3^5", 4, forbid=[{2: 1, 4: 0, 0: 2, 3: 1}, {2: 0, 1: 1, 4: 2}])) == 88
+
+
+@pytest.mark.parametrize(
+    "build", [tway.covering_array, lambda levels, **k: tway.split_plot(levels, [0], **k)[0]]
+)
+def test_a_late_design_is_complete_and_says_so(build, monkeypatch):
+    monkeypatch.setattr("time.perf_counter", count(step=2).__next__)
+    with pytest.warns(UserWarning, match=r"time_limit=0\.001 is too short: it took"):
+        rows = build([3] * 12, time_limit=0.001)
+    assert tway.coverage(rows, [3] * 12).fraction == 1
+
+
+def test_a_table_that_threads_share_gives_the_same_rows():
+    levels, forbid = [3, 3, *[2] * 68], [{0: 0, 5: 1}]
+    one, several = (tway.covering_array(levels, 4, forbid=forbid, effort=0, threads=n) for n in (1, 3))
+    assert np.array_equal(one, several)

@@ -28,6 +28,7 @@ from tway._problem import (
     forbidden_combinations,
     forbidding,
 )
+from tway._search import overrun_told
 from tway._suspects import Ranking
 
 if TYPE_CHECKING:
@@ -91,7 +92,8 @@ def covering_array(
         An int64 array with a row for each test and a column for each factor.
     """
     problem = _problem(levels, forbid)
-    rows, quality = problem.cover(*_demands(problem, strength, groups, include), max_rows, search)
+    with overrun_told(search):
+        rows, quality = problem.cover(*_demands(problem, strength, groups, include), max_rows, search)
     return (rows, quality.lower_bound) if return_bound else rows
 
 
@@ -150,7 +152,8 @@ def split_plot(
     problem = _problem(levels, forbid)
     factors = checked_hard(hard, partial(_factor, counts=problem.counts))
     plan = Plan.checked(factors, method, reset_cost, rows_per_plot)
-    rows, quality, plots = problem.split(*_demands(problem, strength, groups, include), plan, search)
+    with overrun_told(search):
+        rows, quality, plots = problem.split(*_demands(problem, strength, groups, include), plan, search)
     bounds = plots.lower_bound or 1, quality.lower_bound
     return (rows, plots.numbers, bounds) if return_bound else (rows, plots.numbers)
 

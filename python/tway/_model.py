@@ -25,6 +25,7 @@ from tway._model_files import read_model
 from tway._orthogonality import Orthogonality
 from tway._plots import Plan, Plots
 from tway._problem import Constraint, Groups, Problem, Rows, checked_groups, checked_hard
+from tway._search import overrun_told
 from tway._tables.read import Table, read_table
 
 if TYPE_CHECKING:
@@ -141,7 +142,8 @@ class Model:
         """
         strength = self._problem.checked_strength(strength)
         required, included = self._required(strength, groups), self._included(include)
-        rows, quality = self._demands.cover(self._problem, strength, required, included, max_rows, search)
+        with overrun_told(search):
+            rows, quality = self._demands.cover(self._problem, strength, required, included, max_rows, search)
         return Design(self, rows, *required, quality)
 
     def split_plot(
@@ -172,7 +174,8 @@ class Model:
         """
         plan = Plan.checked(checked_hard(hard, self._factors.position), method, reset_cost, rows_per_plot)
         required = self._required(self._problem.checked_strength(strength), groups)
-        rows, quality, plots = self._problem.split(*required, self._included(include), plan, search)
+        with overrun_told(search):
+            rows, quality, plots = self._problem.split(*required, self._included(include), plan, search)
         return Design(self, self._demands.open_results(self._problem, rows), *required, quality, plots=plots)
 
     def compare(

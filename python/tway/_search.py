@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import NamedTuple, TypedDict
 
 from tway import _core
 from tway._checks import amount, integer
+from tway._errors import warn
 
 MAX_THREADS = 1024
 
@@ -40,4 +43,15 @@ class Search(NamedTuple):
             time_limit=None if time_limit is None else amount(time_limit, "time_limit"),
             threads=None if threads is None else integer(threads, "threads", 1, MAX_THREADS),
             progress=progress,
+        )
+
+
+@contextmanager
+def overrun_told(keywords: Mapping[str, object]) -> Iterator[None]:
+    """Warn if the design, which is owed however long it takes, comes clearly after the time limit."""
+    limit, start = Search.checked(keywords).time_limit, time.perf_counter()
+    yield
+    if limit and (seconds := time.perf_counter() - start) > 1.1 * limit + 0.05:
+        warn(
+            f"time_limit={limit:g} is too short: it took {seconds:.3g} s to build and check a complete design"
         )

@@ -16,6 +16,8 @@ use crate::model::{Cell, Level, Model, Rows};
 
 /// Below this many row visits, threads cost more than they save.
 const PARALLEL_WORK: f64 = 2e5;
+/// Up to here a pass for each level beats a counting sort, whose few counters would wait for each other.
+const FEW_LEVELS: usize = 3;
 
 pub(crate) struct Stem<'a> {
     pub cells: &'a [Cell],
@@ -92,13 +94,25 @@ struct Buckets {
 impl Buckets {
     #[inline(always)]
     fn sort(&mut self, rows: &[u32], column: &[Level], levels: usize) {
+        self.rows.resize(self.rows.len().max(rows.len() + 1), 0);
+        self.starts.clear();
+        if levels <= FEW_LEVELS {
+            let mut end = 0;
+            self.starts.push(0);
+            for level in 0..levels as Level {
+                for &row in rows {
+                    self.rows[end] = row;
+                    end += usize::from(column[row as usize] == level);
+                }
+                self.starts.push(end as u32);
+            }
+            return;
+        }
         // Blanks go to one more bucket.
         let bucket = |row: u32| usize::from(column[row as usize]).min(levels);
-        self.starts.clear();
         self.starts.resize(levels + 3, 0);
         rows.iter().for_each(|&row| self.starts[bucket(row) + 2] += 1);
         (2..levels + 2).for_each(|index| self.starts[index] += self.starts[index - 1]);
-        self.rows.resize(self.rows.len().max(rows.len()), 0);
         for &row in rows {
             let next = &mut self.starts[bucket(row) + 1];
             self.rows[*next as usize] = row;

@@ -4,8 +4,9 @@ use rand_pcg::Pcg64Mcg;
 
 use super::draft::{Draft, Sketch};
 use super::job::Job;
-use super::{Design, fill};
+use super::{Design, fill, size};
 use crate::bits::Block;
+use crate::budget::Budget;
 use crate::coverage::{self, Walk};
 use crate::error::{Error, Result};
 use crate::model::{BLANK, Rows};
@@ -13,15 +14,17 @@ use crate::model::{BLANK, Rows};
 /// Beyond this many row visits, only the cells that the construction left blank count as free.
 const MAX_WALK: f64 = 2e8;
 
-/// About the work of `design` for each of so many rows.
-pub(crate) fn work_per_row(job: Job, rows: f64) -> f64 {
+/// Tells the budget about how long `design` will take.
+pub(crate) fn leave_time(job: Job, budget: &mut Budget) {
+    let rows = size::expected_total(job.model, job.requirement);
     let (walk, cells) = (Walk::cost(job.requirement, 1), job.model.factor_count() as f64);
     let blocks = job.model.cells().count().div_ceil(Block::BITS) as f64;
     let counting = walk * (1.5 + blocks / 4.0);
     // Freeing and ordering each stop at a fixed amount of work.
     let polishing =
         (walk * 200.0).min(4e8 / rows) + if walk * rows <= MAX_WALK { 3.0 * counting } else { 0.0 };
-    counting + polishing + cells * if job.model.has_constraints() { 150.0 } else { 30.0 }
+    let filling = cells * if job.model.has_constraints() { 150.0 } else { 30.0 };
+    budget.leave_time_for(counting + polishing + filling, rows as usize);
 }
 
 pub(super) fn design(job: Job, sketch: Sketch, lower_bound: usize, rng: &mut Pcg64Mcg) -> Result<Design> {

@@ -78,7 +78,7 @@ pub fn covering_array(
         || Budget::new(&Search { time_limit, ..*search }, usual_work(model, requirement), monitor);
     let (budget, rng) = (&mut new_budget()?, &mut Pcg64Mcg::seed_from_u64(search.seed));
 
-    budget.leave_time_for(finish::work_per_row(job, size::expected_total(model, requirement)));
+    finish::leave_time(job, budget);
 
     let mut rows = job.base()?;
     let mut lower_bound = bound::first_bound(model, requirement, job.included, monitor);

@@ -142,7 +142,9 @@ impl<'p, 'a, 'm> Pipeline<'p, 'a, 'm> {
     fn first(&mut self, site: &Site, base: &Sketch) -> Sketch {
         let greedy = |job| start::complete(job, base.clone()).0;
         let mut best = self.smallest_start(site, site.zero_sum(), usize::MAX, usize::MAX);
-        if best.as_ref().is_none_or(|best| best.len() > self.lower_bound) && self.tuples() <= CHEAP_TUPLES {
+        // Only the size of a greedy design shows whether constraints leave constructions a chance.
+        let is_due = self.tuples() <= CHEAP_TUPLES || self.job.model.has_constraints();
+        if is_due && best.as_ref().is_none_or(|best| best.len() > self.lower_bound) {
             best = best.into_iter().chain([greedy(self.job)]).min_by_key(Sketch::len);
         }
         for shape in site.shapes() {

@@ -62,6 +62,7 @@ pub fn split_plot(model: &Model, request: &Request, search: &Search, monitor: &M
     let budget = &mut Budget::new(search, covering::usual_work(model, requirement) * 5 / 4, monitor)?;
     let rng = &mut Pcg64Mcg::seed_from_u64(search.seed);
     let included = job.base()?;
+    finish::leave_time(job, budget);
 
     let mut row_bound = bound::first_bound(model, requirement, job.included, monitor);
     let (rows, mut plot_bound) = settings::fewest(job, &request.hard, included, budget, rng)?;

@@ -71,7 +71,11 @@ pub(super) fn patterns(
     plans.truncate(
         plans.iter().position(|plan| plan.load(over_field) <= EASY_LOAD).map_or(usize::MAX, |at| at + 1),
     );
-    plans.retain(|plan| plan.load(over_field) <= HOPELESS_LOAD || (plan.rows, plan.is_affine) == (2, false));
+    // Shift registers give two rows that no search would find, for as many columns as there are points at most.
+    let may_shift = shape.factors as f64 <= Geometry::size(field.order(), shape.strength);
+    plans.retain(|plan| {
+        plan.load(over_field) <= HOPELESS_LOAD || (may_shift && (plan.rows, plan.is_affine) == (2, false))
+    });
     if plans.is_empty() {
         return Vec::new();
     }
