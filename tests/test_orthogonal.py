@@ -9,8 +9,8 @@ import pytest
 from judge import Judge
 
 import tway
+from tway._arrays.orthogonal import TAGUCHI
 from tway._cli import main
-from tway._orthogonal import TAGUCHI
 
 
 def assert_balanced(rows, strength):

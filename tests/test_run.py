@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 import tway
-from tway import _runner, _task
+from tway._running import runner, task
 
 MODEL = tway.Model({"db": ["a", "b", "c"], "size": [1, 2]})
 DESIGN = MODEL.design([{"db": db, "size": size} for db in "abc" for size in (1, 2)], hard=["db"])
@@ -183,7 +183,7 @@ def test_a_failed_teardown_keeps_its_rows():
 
 def test_times_give_the_reset_cost(monkeypatch):
     spent = []
-    monkeypatch.setattr(_task, "perf_counter", lambda: sum(spent))
+    monkeypatch.setattr(task, "perf_counter", lambda: sum(spent))
 
     @contextmanager
     def setup(hard):
@@ -220,7 +220,7 @@ def test_ctrl_c_tears_down_and_keeps_the_results_so_far(tmp_path, capsys):
 
 
 def test_ctrl_c_stops_the_tasks_of_an_executor(tmp_path, monkeypatch):
-    monkeypatch.setattr(_runner, "GRACE_SECONDS", 0)
+    monkeypatch.setattr(runner, "GRACE_SECONDS", 0)
     returned = threading.Event()
 
     def test(row, db):

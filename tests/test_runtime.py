@@ -9,7 +9,6 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import tway
-from tway import _progress
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs fork and signals")
 
@@ -82,7 +81,7 @@ print(tway._cli.main(["generate", {str(path)!r}, "--time-limit", "3600"]))"""
 )
 def test_when_the_bar_is_shown(capsys, monkeypatch, progress, terminal, quiet_seconds, shown):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
-    monkeypatch.setattr(_progress, "QUIET_SECONDS", quiet_seconds)
+    monkeypatch.setattr("tway._base.progress.QUIET_SECONDS", quiet_seconds)
     search(progress=progress)
     assert ("searching" in capsys.readouterr().err) == shown
 

@@ -78,7 +78,7 @@ def test_duplicates_neither_overflow_nor_are_changed():
 
 @pytest.mark.parametrize("dtype", [bool, np.uint8, int, np.float16, float, object])
 def test_dense_matrices_of_any_dtype_and_order(dtype, monkeypatch):
-    monkeypatch.setattr("tway._matrices.BLOCK_CELLS", 6)
+    monkeypatch.setattr("tway._arrays.matrices.BLOCK_CELLS", 6)
     matrix = np.array([[1, 0, 0], [1, 1, 0], [0, 0, 3]], dtype=dtype, order="F")
     assert tway.shortest_cover(matrix).tolist() == [0, 2]
 

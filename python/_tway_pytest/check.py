@@ -17,8 +17,8 @@ import pytest
 
 from _tway_pytest.options import path_of
 from _tway_pytest.selection import read_selection
-from tway._display import counted
-from tway._errors import listing
+from tway._base.display import counted
+from tway._base.errors import listing
 from tway._suites.selection import Selection
 
 Lines = set[tuple[str, int]]

@@ -20,8 +20,8 @@ from _tway_pytest.rows import complete
 from _tway_pytest.sharing import share
 from _tway_pytest.thinning import rotated
 from tway import Design, Model, ModelError
-from tway._display import counted
-from tway._problem import Rows
+from tway._base.display import counted
+from tway._engine.problem import Rows
 
 # The tests of each run that have claimed a suite file.
 _OWNERS = pytest.StashKey[dict[Path, tuple["Request", str]]]()

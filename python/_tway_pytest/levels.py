@@ -13,8 +13,8 @@ import numpy as np
 from _pytest.mark.structures import ParameterSet
 
 from _tway_pytest.thinning import MASKING
-from tway._errors import ModelError
-from tway._levels import plain, text_of
+from tway._base.errors import ModelError
+from tway._base.levels import plain, text_of
 
 LONGEST_CONTAINER = 40
 # Their text is the same in every process.

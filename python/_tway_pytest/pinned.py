@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from _tway_pytest.levels import Levels
-from tway._display import counted
-from tway._errors import ModelError, listing
-from tway._factors import Factor, Factors
-from tway._problem import BLANK, Problem, Rows
+from tway._base.display import counted
+from tway._base.errors import ModelError, listing
+from tway._engine.problem import BLANK, Problem, Rows
+from tway._factors.factors import Factor, Factors
 from tway._tables.cells import Cells
 from tway._tables.delimited import read_delimited
 from tway._tables.records import read_json

@@ -115,9 +115,9 @@ class Recorder:
         """Write the record, or say why not. The minimiser would drop a test whose lines were lost."""
         from coverage import CoverageData
 
-        from tway._display import counted
-        from tway._errors import listing
-        from tway._files import write_atomically
+        from tway._base.display import counted
+        from tway._base.errors import listing
+        from tway._base.files import write_atomically
 
         for number, content in enumerate(self._from_workers):
             if content is None:

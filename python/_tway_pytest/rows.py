@@ -9,10 +9,10 @@ from functools import cache
 import numpy as np
 
 from tway import _core
-from tway._errors import ModelError
-from tway._plots import Plan
-from tway._problem import BLANK, Constraint, Problem, Rows, forbidding
-from tway._search import SearchKeywords
+from tway._base.errors import ModelError
+from tway._engine.plots import Plan
+from tway._engine.problem import BLANK, Constraint, Problem, Rows, forbidding
+from tway._engine.search import SearchKeywords
 
 # Every collection searches anew. On 8 factors, the full effort saves under 1% of the rows.
 EFFORT = 0.1

@@ -14,7 +14,7 @@ from typing import Any
 import pytest
 from _pytest.scope import Scope
 
-from tway._levels import equal
+from tway._base.levels import equal
 
 
 def share(metafunc: pytest.Metafunc, name: str, values: Sequence[object], indirect: Collection[str]) -> None:

@@ -32,7 +32,7 @@ def _notes(reporter: Reporter) -> Iterator[str]:
 
 
 def _thinned(reporter: Reporter, facts: dict[str, Any]) -> str:
-    from tway._display import counted, tuple_noun
+    from tway._base.display import counted, tuple_noun
 
     total, chosen, noun = counted(facts["total"], "case"), facts["chosen"], tuple_noun(facts["strength"])
     option = reporter.collector.config.option

@@ -16,10 +16,10 @@ from numpy.typing import NDArray
 import tway
 from _tway_pytest.cases import Grid
 from tway import _core
-from tway._covers import solve
-from tway._matrices import Ones
-from tway._problem import Rows
-from tway._search import Search
+from tway._arrays.covers import solve
+from tway._arrays.matrices import Ones
+from tway._engine.problem import Rows
+from tway._engine.search import Search
 
 # A test with more cases is covered from a sample of them, and one more case for each tuple.
 MOST_CANDIDATES = 4000

@@ -9,25 +9,25 @@ from typing import TYPE_CHECKING
 from tway._core import __version__
 
 if TYPE_CHECKING:
-    from tway._arrays import coverage, covering_array, split_plot, suspects
-    from tway._causes import Causes
-    from tway._comparison import Comparison
-    from tway._coverage import Coverage
-    from tway._covers import shortest_cover
-    from tway._design import Design
-    from tway._diagnosis import Diagnosis, diagnose
-    from tway._diagnostic import diagnostic_test, distinction_matrix
-    from tway._digits import matching_digits
-    from tway._errors import ModelError
-    from tway._levels import ABSENT
-    from tway._model import Model
-    from tway._orthogonal import balance, format_array, list_arrays, named_array, orthogonal_array
-    from tway._orthogonality import Balance, Orthogonality
+    from tway._arrays.covers import shortest_cover
+    from tway._arrays.designs import coverage, covering_array, split_plot, suspects
+    from tway._arrays.diagnostic import diagnostic_test, distinction_matrix
+    from tway._arrays.digits import matching_digits
+    from tway._arrays.orthogonal import balance, format_array, list_arrays, named_array, orthogonal_array
+    from tway._base.errors import ModelError
+    from tway._base.levels import ABSENT
+    from tway._engine.orthogonality import Balance, Orthogonality
+    from tway._labelled.diagnosis import Diagnosis, diagnose
+    from tway._named.design import Design
+    from tway._named.model import Model
     from tway._parametrize import parametrize
-    from tway._results import Results
+    from tway._reports.causes import Causes
+    from tway._reports.comparison import Comparison
+    from tway._reports.coverage import Coverage
+    from tway._reports.suspects import Suspects
+    from tway._running.results import Results
     from tway._suites.minimize import minimize_suite
     from tway._suites.reduction import Reduction
-    from tway._suspects import Suspects
 
 __all__ = [
     "ABSENT",
@@ -64,25 +64,25 @@ __all__ = [
 
 # A module is imported when one of its names is first used, so that the command starts quickly.
 _NAMES = {
-    "_arrays": ["coverage", "covering_array", "split_plot", "suspects"],
-    "_causes": ["Causes"],
-    "_comparison": ["Comparison"],
-    "_coverage": ["Coverage"],
-    "_covers": ["shortest_cover"],
-    "_design": ["Design"],
-    "_diagnosis": ["Diagnosis", "diagnose"],
-    "_diagnostic": ["diagnostic_test", "distinction_matrix"],
-    "_digits": ["matching_digits"],
-    "_errors": ["ModelError"],
-    "_levels": ["ABSENT"],
-    "_model": ["Model"],
-    "_orthogonal": ["balance", "format_array", "list_arrays", "named_array", "orthogonal_array"],
-    "_orthogonality": ["Balance", "Orthogonality"],
+    "_arrays.designs": ["coverage", "covering_array", "split_plot", "suspects"],
+    "_reports.causes": ["Causes"],
+    "_reports.comparison": ["Comparison"],
+    "_reports.coverage": ["Coverage"],
+    "_arrays.covers": ["shortest_cover"],
+    "_named.design": ["Design"],
+    "_labelled.diagnosis": ["Diagnosis", "diagnose"],
+    "_arrays.diagnostic": ["diagnostic_test", "distinction_matrix"],
+    "_arrays.digits": ["matching_digits"],
+    "_base.errors": ["ModelError"],
+    "_base.levels": ["ABSENT"],
+    "_named.model": ["Model"],
+    "_arrays.orthogonal": ["balance", "format_array", "list_arrays", "named_array", "orthogonal_array"],
+    "_engine.orthogonality": ["Balance", "Orthogonality"],
     "_parametrize": ["parametrize"],
-    "_results": ["Results"],
+    "_running.results": ["Results"],
     "_suites.minimize": ["minimize_suite"],
     "_suites.reduction": ["Reduction"],
-    "_suspects": ["Suspects"],
+    "_reports.suspects": ["Suspects"],
 }
 
 if not TYPE_CHECKING:

@@ -9,14 +9,14 @@ from reprlib import repr as brief
 from typing import TYPE_CHECKING, Any
 
 from tway import _core
-from tway._checks import integer, ordered
-from tway._demands import Demands
-from tway._design import Design
-from tway._errors import ModelError
-from tway._factors import Factor
-from tway._files import FilePath
-from tway._model import Model
-from tway._problem import BLANK, checked_hard
+from tway._base.checks import integer, ordered
+from tway._base.errors import ModelError
+from tway._base.files import FilePath
+from tway._engine.problem import BLANK, checked_hard
+from tway._factors.factors import Factor
+from tway._named.demands import Demands
+from tway._named.design import Design
+from tway._named.model import Model
 
 if TYPE_CHECKING:
     import pytest

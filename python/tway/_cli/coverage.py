@@ -7,14 +7,14 @@ import re
 from collections.abc import Callable
 from fractions import Fraction
 
-from tway._checks import integer
+from tway._base.checks import integer
+from tway._base.errors import listing
 from tway._cli.options import (
     MODEL_HELP,
     json_argument,
 )
 from tway._cli.streams import emit, emit_json, tell
-from tway._errors import listing
-from tway._model import Model
+from tway._named.model import Model
 from tway._tables.delimited import to_tsv
 from tway._tables.records import to_records
 

@@ -6,6 +6,7 @@ import argparse
 from collections.abc import Callable
 from pathlib import Path
 
+from tway._base.files import write_atomically
 from tway._cli.options import (
     check_output,
     json_argument,
@@ -13,8 +14,7 @@ from tway._cli.options import (
     search_keywords,
 )
 from tway._cli.streams import emit, emit_json, tell
-from tway._diagnosis import diagnose
-from tway._files import write_atomically
+from tway._labelled.diagnosis import diagnose
 
 
 def add_arguments(add: Callable[..., object]) -> None:

@@ -15,8 +15,8 @@ from tway._cli.options import (
     search_keywords,
 )
 from tway._cli.streams import emit, tell
-from tway._model import Model
-from tway._plots import METHODS
+from tway._engine.plots import METHODS
+from tway._named.model import Model
 from tway._tables.delimited import to_tsv
 from tway._tables.records import to_json
 from tway._tables.write import encoder_for

@@ -8,11 +8,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tway._files import STANDARD_INPUT
+from tway._base.files import STANDARD_INPUT
 
 if TYPE_CHECKING:
-    from tway._model import Model
-    from tway._search import SearchKeywords
+    from tway._engine.search import SearchKeywords
+    from tway._named.model import Model
 
 MODEL_HELP = "a PICT, ACTS, CASA or DIMACS file, or a table with a column of levels for each factor"
 

@@ -11,15 +11,15 @@ from pathlib import Path
 import numpy as np
 
 from tway import _core
+from tway._base.errors import listing
+from tway._base.files import read_text
 from tway._cli.pict_flags import USAGE, Flags
 from tway._cli.pict_seeds import read_seeds
 from tway._cli.streams import emit, emit_json, tell
-from tway._errors import listing
-from tway._factors import Factor
-from tway._files import read_text
-from tway._model import Model
-from tway._model_files import parts_of
-from tway._problem import BLANK, Constraint, Problem, Rows, forbidding
+from tway._engine.problem import BLANK, Constraint, Problem, Rows, forbidding
+from tway._factors.factors import Factor
+from tway._named.model import Model
+from tway._named.model_files import parts_of
 
 GENERATION_FAILED, BAD_OPTION, BAD_MODEL, BAD_CONSTRAINTS, BAD_SEEDS = range(2, 7)
 _LABELS = {GENERATION_FAILED: "Generation Error", BAD_SEEDS: "Seeding Error"}

@@ -10,13 +10,13 @@ from pathlib import Path
 
 import numpy as np
 
+from tway._base.errors import ModelError
+from tway._base.files import read_text
 from tway._cli.pict_flags import Flags
 from tway._cli.streams import tell
-from tway._errors import ModelError
-from tway._factors import Factor, Factors
-from tway._files import read_text
-from tway._model import Model
-from tway._problem import BLANK, Rows
+from tway._engine.problem import BLANK, Rows
+from tway._factors.factors import Factor, Factors
+from tway._named.model import Model
 from tway._tables.cells import Headings
 from tway._tables.delimited import read_delimited
 

@@ -5,15 +5,15 @@ from __future__ import annotations
 import argparse
 from collections.abc import Callable
 
-from tway._checks import integer
+from tway._base.checks import integer
 from tway._cli.options import (
     factor_names,
     json_argument,
 )
 from tway._cli.streams import emit, emit_json, tell
-from tway._design import Design
-from tway._follow_up import conclusion, examine, proposal
-from tway._model import Model
+from tway._named.design import Design
+from tway._named.model import Model
+from tway._running.follow_up import conclusion, examine, proposal
 from tway._tables.delimited import to_tsv
 from tway._tables.read import read_results
 from tway._tables.records import to_records

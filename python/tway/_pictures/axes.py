@@ -10,7 +10,7 @@ from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 
-from tway._display import one_short_line
+from tway._base.display import one_short_line
 
 # Users' text is never a formula.
 LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}

@@ -9,13 +9,13 @@ import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
 
-from tway._comparison import fraction_text, time_text
-from tway._display import counted
+from tway._base.display import counted
 from tway._pictures.axes import LITERAL, given_or_new, percent_tick
+from tway._reports.comparison import fraction_text, time_text
 
 if TYPE_CHECKING:
-    from tway._comparison import Comparison
-    from tway._suspects import Suspects
+    from tway._reports.comparison import Comparison
+    from tway._reports.suspects import Suspects
 
 
 def times(comparison: Comparison, ax: Axes | None) -> Axes:

@@ -11,12 +11,12 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
-from tway._coverage import Coverage
-from tway._display import percent
+from tway._base.display import percent
 from tway._pictures.axes import cell_size, given_or_new, name_ticks, percent_tick, text_width
+from tway._reports.coverage import Coverage
 
 if TYPE_CHECKING:
-    from tway._model import Model
+    from tway._named.model import Model
 
 MOST_FACTORS = 50
 MOST_MARKERS = 60

@@ -11,13 +11,13 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 from numpy.typing import NDArray
 
-from tway._display import counted, one_short_line
+from tway._base.display import counted, one_short_line
+from tway._engine.problem import BLANK, Rows
 from tway._pictures.axes import CHARACTER, LITERAL, cell_size, given_or_new, ink, name_ticks, text_width
-from tway._problem import BLANK, Rows
 
 if TYPE_CHECKING:
-    from tway._design import Design
-    from tway._results import Results
+    from tway._named.design import Design
+    from tway._running.results import Results
 
 MOST_ROWS = 300
 MOST_FACTORS = 60

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tway._checks import amount
-from tway._covers import spellings
-from tway._files import STANDARD_INPUT
-from tway._matrices import Indices, Ones
+from tway._arrays.covers import spellings
+from tway._arrays.matrices import Indices, Ones
+from tway._base.checks import amount
+from tway._base.files import STANDARD_INPUT
 from tway._suites.suite import Suite
 
 if TYPE_CHECKING:

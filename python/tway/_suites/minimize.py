@@ -14,12 +14,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tway import _core
-from tway._checks import amount, choice, flag, ordered
-from tway._costs import Costs, labelled_costs
-from tway._covers import check_skipped, solve
-from tway._display import counted
-from tway._errors import listing, warn
-from tway._search import Search
+from tway._arrays.covers import check_skipped, solve
+from tway._base.checks import amount, choice, flag, ordered
+from tway._base.display import counted
+from tway._base.errors import listing, warn
+from tway._engine.search import Search
+from tway._labelled.costs import Costs, labelled_costs
 from tway._suites.database import from_database, is_database
 from tway._suites.reduction import Reduction, describe_uncovered
 from tway._suites.suite import Suite, combined
@@ -29,7 +29,7 @@ from tway._tables.labelled import is_records, label_of, read_labelled
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-    from tway._search import SearchKeywords
+    from tway._engine.search import SearchKeywords
     from tway._tables.read import Table
 
 

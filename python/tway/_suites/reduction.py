@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tway import _core
-from tway._costs import Choice
-from tway._covers import Cover
-from tway._display import counted
-from tway._errors import listing, needs_extra
-from tway._files import FilePath, write_atomically
+from tway._arrays.covers import Cover
+from tway._base.display import counted
+from tway._base.errors import listing, needs_extra
+from tway._base.files import FilePath, write_atomically
+from tway._labelled.costs import Choice
 from tway._suites.selection import Selection, to_lines
 from tway._suites.suite import Suite
 from tway._tables.delimited import quoted_text

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from tway._files import read_bytes, write_atomically
+from tway._base.files import read_bytes, write_atomically
 
 
 class Selection(NamedTuple):

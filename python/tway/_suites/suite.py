@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tway._errors import warn
-from tway._matrices import Indices, Ones
+from tway._arrays.matrices import Indices, Ones
+from tway._base.errors import warn
 
 
 class Suite(NamedTuple):

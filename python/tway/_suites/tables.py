@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tway._costs import COST_HEADINGS, column_costs, cost_of
-from tway._errors import warn
-from tway._matrices import Ones, ones_of
+from tway._arrays.matrices import Ones, ones_of
+from tway._base.errors import warn
+from tway._labelled.costs import COST_HEADINGS, column_costs, cost_of
 from tway._suites.suite import Suite
 from tway._tables.labelled import Labelled, check_distinct, check_visibly_distinct, label_of, words
 from tway._tables.ticks import are_ticks, tick, without_missing, without_remarks

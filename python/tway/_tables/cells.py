@@ -10,10 +10,10 @@ from datetime import datetime, time
 from decimal import Decimal
 from functools import cached_property
 
-from tway._errors import ModelError
-from tway._factors import Factor, Factors
-from tway._levels import is_missing, is_nan, plain, text_of
-from tway._problem import BLANK
+from tway._base.errors import ModelError
+from tway._base.levels import is_missing, is_nan, plain, text_of
+from tway._engine.problem import BLANK
+from tway._factors.factors import Factor, Factors
 
 NUMBER = re.compile(r"[+-]?(\d+(?:\.\d*)?|\.\d+)(e[+-]?\d{1,4})?", re.IGNORECASE)
 _GROUPED_NUMBER = re.compile(r"[+-]?[1-9]\d{0,2}([, ]\d{3})+(\.\d*)?")

@@ -10,10 +10,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
-from tway._errors import ModelError
-from tway._factors import Factors
-from tway._files import read_text
-from tway._problem import Rows
+from tway._base.errors import ModelError
+from tway._base.files import read_text
+from tway._engine.problem import Rows
+from tway._factors.factors import Factors
 from tway._tables.cells import NUMBER, Headings
 from tway._tables.grid import HEADER_LINES, Columns, Grid, find_header, from_grid, to_grid
 

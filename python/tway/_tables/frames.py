@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tway._errors import needs_extra
-from tway._factors import Factor, Factors
-from tway._levels import plain
-from tway._problem import BLANK, Rows
+from tway._base.errors import needs_extra
+from tway._base.levels import plain
+from tway._engine.problem import BLANK, Rows
+from tway._factors.factors import Factor, Factors
 from tway._tables.grid import Columns
 
 if TYPE_CHECKING:

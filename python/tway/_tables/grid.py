@@ -7,9 +7,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from tway._errors import ModelError, listing
-from tway._factors import Factors
-from tway._problem import Rows
+from tway._base.errors import ModelError, listing
+from tway._engine.problem import Rows
+from tway._factors.factors import Factors
 from tway._tables.cells import UNSTATED, Headings
 
 # Lines of cells, as in a text file or a sheet.

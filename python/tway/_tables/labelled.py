@@ -12,8 +12,8 @@ from pathlib import Path
 from reprlib import repr as brief
 from typing import Any, NamedTuple
 
-from tway._files import is_json, is_xlsx
-from tway._levels import is_missing, plain
+from tway._base.files import is_json, is_xlsx
+from tway._base.levels import is_missing, plain
 from tway._tables.cells import UNSTATED, loose
 from tway._tables.delimited import delimited_grid
 from tway._tables.frames import from_frame

@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from tway._errors import ModelError
-from tway._factors import Factors
-from tway._files import is_json
+from tway._base.errors import ModelError
+from tway._base.files import is_json
+from tway._factors.factors import Factors
 from tway._tables.cells import loose, numbers_in
 from tway._tables.labelled import FORMULA_ERRORS, Labelled, check_distinct, read_labelled, words
 from tway._tables.records import load_json

@@ -6,9 +6,9 @@ import re
 from itertools import groupby
 from pathlib import Path
 
-from tway._factors import Factors
-from tway._files import read_text
-from tway._problem import Rows
+from tway._base.files import read_text
+from tway._engine.problem import Rows
+from tway._factors.factors import Factors
 from tway._tables.grid import Columns, Grid, from_grid, to_grid
 
 _RULE = re.compile(r"[|: ]*-[-|: ]*")

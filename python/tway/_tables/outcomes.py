@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from reprlib import repr as brief
 from typing import TypeVar
 
-from tway._errors import ModelError, listing
-from tway._factors import Factors
-from tway._levels import is_missing
+from tway._base.errors import ModelError, listing
+from tway._base.levels import is_missing
+from tway._factors.factors import Factors
 from tway._tables.cells import UNSTATED, Headings, loose
 from tway._tables.grid import Columns
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tway._factors import Factor, Factors
-from tway._problem import Rows
+from tway._engine.problem import Rows
+from tway._factors.factors import Factor, Factors
 from tway._tables.cells import Headings
 from tway._tables.grid import Columns
 

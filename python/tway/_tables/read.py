@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from tway import _core
-from tway._checks import ordered
-from tway._errors import ModelError, listing, warn
-from tway._factors import Factors
-from tway._files import FilePath, is_json, is_xlsx
-from tway._problem import BLANK, Rows
+from tway._base.checks import ordered
+from tway._base.errors import ModelError, listing, warn
+from tway._base.files import FilePath, is_json, is_xlsx
+from tway._engine.problem import BLANK, Rows
+from tway._factors.factors import Factors
 from tway._tables.cells import Cells, Headings
 from tway._tables.delimited import read_delimited
 from tway._tables.frames import from_frame

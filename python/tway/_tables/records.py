@@ -6,11 +6,11 @@ import json
 import math
 from pathlib import Path
 
-from tway._errors import ModelError
-from tway._factors import Factors
-from tway._files import read_text
-from tway._levels import plain
-from tway._problem import BLANK, Rows
+from tway._base.errors import ModelError
+from tway._base.files import read_text
+from tway._base.levels import plain
+from tway._engine.problem import BLANK, Rows
+from tway._factors.factors import Factors
 from tway._tables.grid import Columns, from_records
 
 

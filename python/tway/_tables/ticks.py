@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from functools import lru_cache
 
-from tway._levels import is_missing, plain
+from tway._base.levels import is_missing, plain
 from tway._tables.cells import NUMBER, loose
 from tway._tables.labelled import Labelled
 

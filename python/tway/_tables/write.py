@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from pathlib import Path
 
-from tway._factors import Factors
-from tway._files import write_atomically
-from tway._problem import Rows
+from tway._base.files import write_atomically
+from tway._engine.problem import Rows
+from tway._factors.factors import Factors
 from tway._tables.delimited import to_csv, to_tsv
 from tway._tables.markdown import to_markdown
 from tway._tables.records import to_json

@@ -10,10 +10,10 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from tway._errors import ModelError, needs_extra
-from tway._factors import Factors
-from tway._files import check_size, read_bytes
-from tway._problem import Rows
+from tway._base.errors import ModelError, needs_extra
+from tway._base.files import check_size, read_bytes
+from tway._engine.problem import Rows
+from tway._factors.factors import Factors
 from tway._tables.cells import Headings
 from tway._tables.grid import (
     HEADER_LINES,

@@ -1,0 +1,1 @@
+"""The array layer: level indices in, numpy arrays out."""

@@ -1,0 +1,1 @@
+"""What every layer needs: checks, errors, files, levels as objects, and words."""

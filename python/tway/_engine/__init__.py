@@ -1,0 +1,1 @@
+"""The core's designs and measures on level indices, shared by the array layer and the named layer."""

@@ -1,0 +1,57 @@
+"""The keywords that every searching function takes."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import NamedTuple, TypedDict
+
+from tway import _core
+from tway._base.checks import amount, integer
+from tway._base.errors import warn
+
+MAX_THREADS = 1024
+
+
+class SearchKeywords(TypedDict, total=False):
+    seed: int
+    effort: float | None
+    time_limit: float | None
+    threads: int | None
+    progress: bool | None
+
+
+class Search(NamedTuple):
+    seed: int
+    effort: float | None
+    time_limit: float | None
+    threads: int | None
+    progress: bool | None
+
+    @classmethod
+    def checked(cls, keywords: Mapping[str, object]) -> Search:
+        for name in keywords:
+            if name not in cls._fields:
+                raise TypeError(f"unexpected keyword {name!r}. {_core.suggestion(name, cls._fields)}")
+        effort, time_limit, threads, progress = map(keywords.get, cls._fields[1:])
+        if progress is not None and not isinstance(progress, bool):
+            raise TypeError(f"progress must be True, False or None, not {progress!r}")
+        return cls(
+            seed=integer(keywords.get("seed", 0), "seed", 0, 2**64 - 1),
+            effort=None if effort is None else amount(effort, "effort"),
+            time_limit=None if time_limit is None else amount(time_limit, "time_limit"),
+            threads=None if threads is None else integer(threads, "threads", 1, MAX_THREADS),
+            progress=progress,
+        )
+
+
+@contextmanager
+def overrun_told(keywords: Mapping[str, object]) -> Iterator[None]:
+    """Warn if the design, which is owed however long it takes, comes clearly after the time limit."""
+    limit, start = Search.checked(keywords).time_limit, time.perf_counter()
+    yield
+    if limit and (seconds := time.perf_counter() - start) > 1.1 * limit + 0.05:
+        warn(
+            f"time_limit={limit:g} is too short: it took {seconds:.3g} s to build and check a complete design"
+        )

@@ -1,0 +1,1 @@
+"""Named factors with their levels, and the constraints on them."""

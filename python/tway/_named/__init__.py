@@ -1,0 +1,1 @@
+"""The named layer: `Model` and `Design`."""

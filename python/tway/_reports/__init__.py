@@ -1,0 +1,1 @@
+"""What measures and analyses return."""

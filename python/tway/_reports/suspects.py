@@ -1,0 +1,220 @@
+"""The combinations of levels that may have made rows fail."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations, groupby, islice
+from reprlib import repr as brief
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tway import _core
+from tway._base.checks import integer, ordered
+from tway._base.display import counted, one_short_line
+from tway._base.errors import listing, needs_extra
+from tway._base.levels import is_missing, plain
+from tway._engine.problem import BLANK, Problem, Rows
+from tway._factors.factors import Factor, Factors
+from tway._reports import notebook
+from tway._tables.delimited import to_tsv
+from tway._tables.frames import to_frame
+from tway._tables.plot_column import unused_heading
+from tway._tables.records import to_records
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+
+    from tway._named.design import Design
+
+# 2 GB as an array with a column for each factor.
+MAX_CELLS = 2**28
+
+
+class Ranking:
+    """The core's answer, for rows that ran."""
+
+    def __init__(self, problem: Problem, rows: Rows, failed: object, max_strength: int) -> None:
+        self.max_strength = integer(max_strength, "max_strength", 1)
+        self._width = len(problem.counts)
+        self.ran, self.failed = outcomes(failed, len(rows))
+        rows = np.where(self.ran[:, None], rows, BLANK)
+        self.cells, self.probability, self.failures, explained, invalid = _core.suspects(
+            problem.core, rows, self.failed.tolist(), self.max_strength
+        )
+        self.invalid_rows = np.array(invalid, dtype=np.int64)
+        self.ran[invalid] = self.failed[invalid] = False
+        self.unexplained = self.failed & ~np.array(explained, dtype=np.bool_)
+
+    def tuples(self, limit: int | None = None) -> Rows:
+        """A row for each suspect, with -1 for the other factors."""
+        cells = self.cells[:limit]
+        if len(cells) * self._width > MAX_CELLS:
+            raise ValueError(f"{len(cells):,} suspects are too many to list. Use a lower max_strength.")
+        tuples = np.full((len(cells), self._width), BLANK, dtype=np.int64)
+        suspect, place = np.nonzero(cells[:, :, 0] != BLANK)
+        tuples[suspect, cells[suspect, place, 0]] = cells[suspect, place, 1]
+        return tuples
+
+
+def outcomes(failed: object, count: int) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Which rows ran, and which failed."""
+    given = [plain(outcome) for outcome in ordered(failed, "failed", "True, False or None for each row")]
+    if len(given) != count:
+        raise ValueError(f"failed must have an outcome for each of the {count:,} rows, not {len(given):,}")
+    ran = [not is_missing(each) for each in given]
+    for row, outcome in enumerate(given):
+        if ran[row] and not (isinstance(outcome, (int, float)) and outcome in (0, 1)):
+            raise TypeError(f"failed[{row}] must be True, False, or None if not run, not {brief(outcome)}")
+    has_failed = [has_run and bool(outcome) for has_run, outcome in zip(ran, given, strict=True)]
+    return np.array(ran, dtype=np.bool_), np.array(has_failed, dtype=np.bool_)
+
+
+def row_numbers(indices: NDArray[np.int64]) -> str:
+    return f"row{'s' * (len(indices) > 1)} {listing([str(row) for row in indices], most=10)}"
+
+
+class Suspects(Sequence[dict[str, Any]]):
+    """The combinations that are in a failing row and in no passing one, as dicts, the likeliest first.
+
+    Attributes:
+        probability: For each, that it is a cause. Tied ones have equal numbers.
+        failures: For each, the failing rows that hold it.
+        flaky_rows: The failing rows that also passed.
+        unexplained_rows: The other failing rows that hold no suspect.
+        invalid_rows: The rows that break a constraint. They count for nothing.
+        hard_cleared: Whether every failure shares its hard levels with a passing row.
+    """
+
+    __module__ = "tway"
+
+    def __init__(self, design: Design, failed: object, max_strength: int) -> None:
+        rows, self._factors = design.array, design.model._factors
+        self._ranking = ranking = Ranking(design.model._problem, rows, failed, max_strength)
+        self.probability, self.failures = ranking.probability, ranking.failures
+        self.invalid_rows = ranking.invalid_rows
+
+        def also_passed(columns: Rows) -> NDArray[np.bool_]:
+            passing = {row.tobytes() for row in columns[ranking.ran & ~ranking.failed]}
+            return np.array([row.tobytes() in passing for row in columns], dtype=np.bool_)
+
+        flaky = ranking.failed & also_passed(rows)
+        self.flaky_rows = np.flatnonzero(flaky)
+        self.unexplained_rows = np.flatnonzero(ranking.unexplained & ~flaky)
+        hard = rows[:, [self._factors.by_name[name] for name in design.hard]]
+        self.hard_cleared = bool(
+            design.hard and ranking.failed.any() and also_passed(hard)[ranking.failed].all()
+        )
+
+    def __len__(self) -> int:
+        return len(self.probability)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return [self[each] for each in range(len(self))[index]]
+        return {self._factors[f].name: self._factors[f].levels[level] for f, level in self._cells(index)}
+
+    def _cells(self, index: int) -> tuple[tuple[int, int], ...]:
+        return tuple((f, level) for f, level in self._ranking.cells[index].tolist() if f != BLANK)
+
+    def to_frame(self, limit: int | None = None) -> pd.DataFrame:
+        """A row for each suspect, with `pandas.NA` for the other factors, its probability and failures."""
+        limit = None if limit is None else integer(limit, "limit")
+        columns: Mapping[str, Any] = {
+            "probability": self.probability[:limit],
+            "failures": self.failures[:limit],
+        }
+        frame = to_frame(self._factors, self._ranking.tuples(limit))
+        return frame.assign(**{unused_heading(name, self._factors): cells for name, cells in columns.items()})
+
+    def _records(self, limit: int) -> list[dict[str, object]]:
+        tuples = to_records(self._factors, self._ranking.tuples(limit))
+        return [
+            {"levels": levels, "probability": float(self.probability[at]), "failures": int(self.failures[at])}
+            for at, levels in enumerate(tuples)
+        ]
+
+    def _to_tsv(self, limit: int) -> bytes:
+        numbers: dict[str, Any] = {
+            "probability": [f"{each:.3g}" for each in self.probability[:limit]],
+            "failures": self.failures[:limit],
+        }
+        # Each further column is a factor of its distinct values, as the writer takes it.
+        columns = [(name, *np.unique(cells, return_inverse=True)) for name, cells in numbers.items()]
+        factors = [
+            Factor(unused_heading(name, self._factors), values.tolist()) for name, values, _ in columns
+        ]
+        rows = np.column_stack([self._ranking.tuples(limit), *(codes for _, _, codes in columns)])
+        return to_tsv(Factors([*self._factors, *factors]), rows)
+
+    def lines(self, limit: int = 10) -> list[str]:
+        """The report, with up to `limit` suspects. One that only narrows a likelier one is left out."""
+        return [*self._ranked(integer(limit, "limit")), *self._remarks()]
+
+    def _ranked(self, limit: int) -> Iterator[str]:
+        for _, group in groupby(self._leading(), self.probability.__getitem__):
+            if limit == 0:
+                yield f"... of {counted(len(self), 'suspect')}"
+                return
+            shown = list(islice(group, limit))
+            tied = len(shown) + sum(1 for _ in group)  # noqa: B031
+            chance = self._chance(shown[0])
+            for index in shown:
+                cells = (
+                    f"{self._factors[f].name}={self._factors[f].labels[at]}" for f, at in self._cells(index)
+                )
+                count, tie = self.failures[index], f", tied with {counted(tied - 1, 'other')}" * (tied > 1)
+                yield f"{' and '.join(cells)}: {count} of {count} fail; in no passing case ({chance}{tie})"
+            limit -= len(shown)
+
+    def _leading(self) -> Iterator[int]:
+        seen: set[tuple[tuple[int, int], ...]] = set()
+        for index in range(len(self)):
+            cells = self._cells(index)
+            if seen.isdisjoint(part for size in range(1, len(cells)) for part in combinations(cells, size)):
+                seen.add(cells)
+                yield index
+
+    def _remarks(self) -> Iterator[str]:
+        if not self._ranking.failed.any():
+            yield "no row failed"
+        elif not (self._ranking.ran & ~self._ranking.failed).any():
+            yield "no row passed, so nothing is cleared; the cause may lie outside the model"
+        if self.hard_cleared:
+            yield "the hard factors alone are cleared: each whole plot with a failure also has a passing row"
+        if len(self.flaky_rows):
+            yield f"flaky: {row_numbers(self.flaky_rows)} both passed and failed"
+        if len(self.unexplained_rows):
+            most = self._ranking.max_strength
+            yield f"no combination of up to {most} levels explains {row_numbers(self.unexplained_rows)}"
+        if len(self.invalid_rows):
+            yield f"left out for breaking a constraint: {row_numbers(self.invalid_rows)}"
+
+    def plot(self, ax: Axes | None = None, *, limit: int = 10) -> Axes:
+        """Draw the probabilities of the suspects that `lines` lists on matplotlib axes, and return them."""
+        with needs_extra("plot", "Plotting"):
+            from tway._pictures import bars
+
+        return bars.suspects(self, ax, integer(limit, "limit", 1))
+
+    def _top(self, limit: int) -> list[int]:
+        return list(islice(self._leading(), limit))
+
+    def _caption(self, shown: int) -> str:
+        every = counted(len(self), "suspect")
+        return every if shown == len(self) else f"the leading {shown:,} of {every}"
+
+    def _worded(self, index: int) -> str:
+        cells = ((self._factors[f].name, self._factors[f].labels[at]) for f, at in self._cells(index))
+        return " and ".join("=".join(map(one_short_line, cell)) for cell in cells)
+
+    def _chance(self, index: int) -> str:
+        return f"{self.probability[index]:.0%}" if self.probability[index] >= 0.005 else "under 1%"
+
+    def __repr__(self) -> str:
+        return "\n".join(self.lines())
+
+    def _repr_html_(self) -> str:
+        return notebook.suspects(self)
