@@ -137,9 +137,7 @@ def picture(options):
         axes.plot([pict_seconds], [len(start)], "s", label="PICT")
         axes.plot([pict_seconds + at for at in times], sizes, label="FastCA, from PICT's rows")
         axes.set(title=f"{name}, strength {strength}", xlabel="seconds", xscale="log")
-        line(
-            name, strength, *(f"{len(rows)}@{at:.3f}" for rows, at in runs), len(start), sizes[-1], times[-1]
-        )
+        line(name, strength, *(f"{len(rows)}@{at:.3f}" for rows, at in runs), len(start), min(sizes))
     panels[0].set_ylabel("rows")
     panels[0].legend(frameon=False)
     figure.savefig("rows-against-time.png", dpi=90)

@@ -154,13 +154,12 @@ def test_a_tiny_constrained_model_escapes_its_first_shape():
     assert len(tway.covering_array("3^5", 4, forbid=[{2: 1, 4: 0, 0: 2, 3: 1}, {2: 0, 1: 1, 4: 2}])) == 88
 
 
-@pytest.mark.parametrize(
-    "build", [tway.covering_array, lambda levels, **k: tway.split_plot(levels, [0], **k)[0]]
-)
+@pytest.mark.parametrize("build", [tway.covering_array, lambda v, **k: tway.split_plot(v, [0], **k)[0]])
 def test_a_late_design_is_complete_and_says_so(build, monkeypatch):
     monkeypatch.setattr("time.perf_counter", count(step=2).__next__)
-    with pytest.warns(UserWarning, match=r"time_limit=0\.001 is too short: it took"):
+    with pytest.warns(UserWarning, match=r"time_limit=0\.001 is too short: a complete") as caught:
         rows = build([3] * 12, time_limit=0.001)
+    assert caught[0].filename == __file__
     assert tway.coverage(rows, [3] * 12).fraction == 1
 
 

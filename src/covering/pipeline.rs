@@ -36,6 +36,8 @@ pub(crate) struct Pipeline<'p, 'a, 'm> {
     pub lower_bound: usize,
     /// The work after which cliques are next sought.
     clique_due: u64,
+    /// Until a complete design exists, the clock stops nothing.
+    has_design: bool,
 }
 
 /// A small design for equal levels, as a part of a construction. `None` after a cancellation.
@@ -51,7 +53,7 @@ pub(super) fn ingredient(shape: Shape, budget: &mut Budget, rng: &mut Pcg64Mcg) 
 impl<'p, 'a, 'm> Pipeline<'p, 'a, 'm> {
     pub fn new(job: Job<'a>, budget: &'p mut Budget<'m>, rng: &'p mut Pcg64Mcg, lower_bound: usize) -> Self {
         let clique_due = if job.model.has_constraints() { Self::first_clique_work(budget) } else { u64::MAX };
-        Self { job, budget, rng, lower_bound, clique_due }
+        Self { job, budget, rng, lower_bound, clique_due, has_design: false }
     }
 
     fn first_clique_work(budget: &Budget) -> u64 {
@@ -79,6 +81,7 @@ impl<'p, 'a, 'm> Pipeline<'p, 'a, 'm> {
         let site = Site::new(self.job, base);
         let first = self.first(&site, base);
         self.budget.improve(first.len());
+        self.has_design = true;
         if !self.can_improve(&first.full) || !self.can_shrink(&first.full) {
             return first;
         }
@@ -146,10 +149,11 @@ impl<'p, 'a, 'm> Pipeline<'p, 'a, 'm> {
         let is_due = self.tuples() <= CHEAP_TUPLES || self.job.model.has_constraints();
         if is_due && best.as_ref().is_none_or(|best| best.len() > self.lower_bound) {
             best = best.into_iter().chain([greedy(self.job)]).min_by_key(Sketch::len);
+            self.has_design = true;
         }
         for shape in site.shapes() {
             let ceiling = best.as_ref().map_or(site.expected_rows(), Sketch::len);
-            if ceiling > self.lower_bound && site.suits(ceiling) {
+            if ceiling > self.lower_bound && site.suits(ceiling) && self.has_time_to_build(ceiling) {
                 let patterns = construct::quick(shape, ceiling - base.len(), self.budget, self.rng);
                 best = self.smallest_start(site, patterns, shape.levels, ceiling).or(best);
             }
@@ -169,7 +173,9 @@ impl<'p, 'a, 'm> Pipeline<'p, 'a, 'm> {
         let is_sure = |pattern: &Pattern| site.is_served_by(pattern, levels);
         for pattern in patterns.into_iter().sorted_by_key(|pattern| (!is_sure(pattern), pattern.rows.len())) {
             let is_doubtful = !pattern.is_complete || pattern.rows.width() < site.large_factors();
-            if pattern.rows.len() >= ceiling || (is_doubtful && self.tuples() > AFFORDABLE_TUPLES) {
+            let is_late = !is_sure(&pattern) && !self.has_time_to_build(pattern.rows.len());
+            if pattern.rows.len() >= ceiling || (is_doubtful && self.tuples() > AFFORDABLE_TUPLES) || is_late
+            {
                 continue;
             }
             let laid = site.lay(&pattern);
@@ -177,6 +183,7 @@ impl<'p, 'a, 'm> Pipeline<'p, 'a, 'm> {
             if start.len() < ceiling {
                 ceiling = start.len();
                 best = Some(start);
+                self.has_design = true;
             }
         }
         best
@@ -193,15 +200,16 @@ impl<'p, 'a, 'm> Pipeline<'p, 'a, 'm> {
     /// Whether the budget goes beyond setting the search up.
     fn can_shrink(&self, rows: &Rows) -> bool {
         Tally::setup_work(self.job.requirement, rows.len()) < self.budget.left() as f64
-            && self.has_time_to_shrink(rows)
+            && self.has_time_to_build(rows.len())
     }
 
-    fn has_time_to_shrink(&self, rows: &Rows) -> bool {
-        self.budget.has_time_for(Tally::setup_work(self.job.requirement, rows.len()) / 2.0)
+    /// For a greedy pass or the setting up of a search, which cannot stop halfway.
+    fn has_time_to_build(&self, rows: usize) -> bool {
+        !self.has_design || self.budget.has_time_for(Tally::setup_work(self.job.requirement, rows) / 2.0)
     }
 
     fn shrink(&mut self, rows: Rows, goal: usize) -> Rows {
-        if rows.len() <= goal || !self.can_improve(&rows) || !self.has_time_to_shrink(&rows) {
+        if rows.len() <= goal || !self.can_improve(&rows) || !self.has_time_to_build(rows.len()) {
             return rows;
         }
         let mut shrinker = Shrinker::new(self.job, &rows, self.budget, self.rng);

@@ -17,7 +17,10 @@ class ModelError(ValueError):
 def warn(message: str) -> None:
     """Warn at the user's line, however deep in the package the doubt arose."""
     frame, depth = inspect.currentframe(), 1
-    while frame is not None and frame.f_globals.get("__name__", "").partition(".")[0] == "tway":
+    while frame is not None and frame.f_globals.get("__name__", "").partition(".")[0] in (
+        "tway",
+        "contextlib",
+    ):
         frame, depth = frame.f_back, depth + 1
     warnings.warn(message, stacklevel=depth)
 

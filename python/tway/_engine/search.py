@@ -52,6 +52,4 @@ def overrun_told(keywords: Mapping[str, object]) -> Iterator[None]:
     limit, start = Search.checked(keywords).time_limit, time.perf_counter()
     yield
     if limit and (seconds := time.perf_counter() - start) > 1.1 * limit + 0.05:
-        warn(
-            f"time_limit={limit:g} is too short: it took {seconds:.3g} s to build and check a complete design"
-        )
+        warn(f"time_limit={limit:g} is too short: a complete, checked design took {seconds:.3g} s")

@@ -1,7 +1,7 @@
 //! The tuples among which a clique is sought.
 //!
 //! If a design is as small as a clique, each row holds one of the clique's tuples and no other row does.
-//! So where there are too many tuples to try all, only those that one row holds alone are tried.
+//! So those that one row holds alone come first, and the others are tried only where they are few.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -15,11 +15,10 @@ use crate::model::{Cell, Rows};
 const MOST_SHARES: usize = 8;
 
 /// Up to `room` tuples, in a group for each row.
-pub(super) fn by_row(job: Job, rows: &Rows, room: usize) -> Vec<Vec<Tuple>> {
+pub(super) fn by_row(job: Job, rows: &Rows, room: usize, takes_all: bool) -> Vec<Vec<Tuple>> {
     let Job { model, requirement, monitor, .. } = job;
     let siblings = |cell| model.cells().levels()[model.cells().factor(cell)] as u64 - 1;
     let cells = (0..model.cells().count()).map(Cell::new);
-    let takes_all = requirement.combinations(model) <= room as f64;
     let mut collector = Collector {
         reach: cells.map(|cell| model.exclusions(cell).count().max(siblings(cell))).collect(),
         takes_all,

@@ -23,8 +23,17 @@ const RELUCTANCE: u32 = 4;
 
 /// Looks for as many such tuples as there are `rows`, and returns the most that it found with about this much work.
 pub(super) fn bound(job: Job, rows: &Rows, work: u64, budget: &Budget, rng: &mut Pcg64Mcg) -> usize {
-    let room = (2 * work.isqrt()).min(work / 500) as usize;
-    let groups = candidates::by_row(job, rows, room.min(MAX_TUPLES));
+    let room = MAX_TUPLES.min((2 * work.isqrt()).min(work / 500) as usize);
+    let mut seek =
+        |takes_all, work| largest(job, &candidates::by_row(job, rows, room, takes_all), work, budget, rng);
+    if job.requirement.combinations(job.model) > room as f64 {
+        return seek(false, work);
+    }
+    let tight = seek(false, work / 3);
+    if tight == rows.len() { tight } else { tight.max(seek(true, work - work / 3)) }
+}
+
+fn largest(job: Job, groups: &[Vec<Tuple>], work: u64, budget: &Budget, rng: &mut Pcg64Mcg) -> usize {
     let tuples = &groups.concat();
     let mut oracle = Oracle::new(job.model, job.monitor);
     let Some(fits) = companions(job, tuples, &mut oracle) else { return 0 };

@@ -104,10 +104,13 @@ impl<'d, 'a> Column<'d, 'a> {
         }
         for position in (middle..before).take_while(|_| !self.monitor.is_cancelled()) {
             for cell in model.required(self.layer.factors[position]) {
-                stem.push(cell);
                 let start = start + open.offset(middle, position, model.cells().split(cell).1);
-                self.place_open(open, stem, position, start, firsts);
-                stem.pop();
+                self.work += 4;
+                if middle > 1 || open.is_open(start, position) {
+                    stem.push(cell);
+                    self.place_open(open, stem, position, start, firsts);
+                    stem.pop();
+                }
             }
         }
     }

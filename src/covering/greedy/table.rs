@@ -63,6 +63,15 @@ impl OpenTuples {
         self.sizes[middle][position] + usize::from(level) * self.sizes[middle - 1][position]
     }
 
+    /// Whether any level has an open tuple in one run. The tuples lie before the position `before`.
+    pub fn is_open(&self, start: usize, before: usize) -> bool {
+        let limit = self.limits[before];
+        (0..limit.div_ceil(64)).any(|word| {
+            let words = &self.words[start + word * self.levels..][..self.levels];
+            words.iter().any(|open| open & bits::below(limit, word) != 0)
+        })
+    }
+
     /// Writes the first cells of the open tuples of one run and level. They lie before the position `before`.
     pub fn read_run(&self, start: usize, before: usize, level: Level, firsts: &mut [Block]) {
         let limit = self.limits[before];
