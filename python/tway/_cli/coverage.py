@@ -8,14 +8,15 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from tway._base.checks import integer
-from tway._base.errors import listing
 from tway._cli.options import (
     MODEL_HELP,
     json_argument,
 )
 from tway._cli.streams import emit, emit_json, tell
 from tway._named.model import Model
+from tway._reports.suspects import row_numbers
 from tway._tables.delimited import to_tsv
+from tway._tables.read import read_sheet
 from tway._tables.records import to_records
 
 CHECK_FAILED = 1
@@ -43,7 +44,8 @@ def _percentage(text: str) -> Fraction:
 def run(options: argparse.Namespace) -> int:
     model, limit = Model.read(options.model), integer(options.limit, "--limit")
     strength = model.strength if options.strength is None else options.strength
-    report = model.coverage(options.suite, strength)
+    sheet = read_sheet(options.suite, model._factors)
+    report = model.coverage(model._design(sheet.rows, None, None, None), strength)
     missing = report._missing(limit)
     invalid = report.invalid_rows.tolist()
     if options.json:
@@ -57,7 +59,7 @@ def run(options: argparse.Namespace) -> int:
     if 0 < len(missing) < report.total - report.covered:
         tell(f"only the first {len(missing):,} missing are listed; --limit lists more")
     if invalid:
-        tell(f"invalid rows count for nothing: {listing(list(map(str, invalid)))} (counting from 0)")
+        tell(f"invalid rows count for nothing: {row_numbers(report.invalid_rows, sheet.row_numbers)}")
     if report.covered < report.total:
         order = "" if options.strength is None else f" -t {strength}"
         first = "without the invalid rows, " if invalid else ""

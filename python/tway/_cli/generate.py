@@ -6,6 +6,7 @@ import argparse
 from collections.abc import Callable
 from pathlib import Path
 
+from tway._cli.old_rows import check_replaceable, check_valid, write_with_notes
 from tway._cli.options import (
     MODEL_HELP,
     check_output,
@@ -18,6 +19,7 @@ from tway._cli.streams import emit, tell
 from tway._engine.plots import METHODS
 from tway._named.model import Model
 from tway._tables.delimited import to_tsv
+from tway._tables.read import read_sheet
 from tway._tables.records import to_json
 from tway._tables.write import encoder_for
 
@@ -49,21 +51,30 @@ def run(options: argparse.Namespace) -> None:
     model = Model.read(options.model)
     strength = model.strength if options.strength is None else options.strength
     search = search_keywords(options)
+    sheet = old = None
+    if (name := options.append if options.orthogonal else options.include) is not None:
+        sheet = read_sheet(name, model._factors)
+        check_valid(sheet, model._problem)
+        if options.output is not None:
+            check_replaceable(sheet, options.output)
+        old = model._design(sheet.rows, None, None, None)
     if options.orthogonal:
-        design = model.orthogonal_array(strength, collapse=options.collapse, append=options.append)
+        design = model.orthogonal_array(strength, collapse=options.collapse, append=old)
     elif options.hard is not None:
         design = model.split_plot(
             factor_names(options.hard, model),
             strength,
-            include=options.include,
+            include=old,
             method=options.method or "direct",
             reset_cost=options.reset_cost,
             rows_per_plot=options.rows_per_plot,
             **search,
         )
     else:
-        design = model.covering_array(strength, include=options.include, max_rows=options.max_rows, **search)
-    if options.output is not None:
+        design = model.covering_array(strength, include=old, max_rows=options.max_rows, **search)
+    if options.output is not None and sheet is not None:
+        write_with_notes(design, sheet, options.output, options.orthogonal)
+    elif options.output is not None:
         design.write(options.output)
     if options.json or options.output is None:
         emit((to_json if options.json else to_tsv)(*design._table))

@@ -33,10 +33,10 @@ def add_arguments(add: Callable[..., object]) -> None:
 
 def run(options: argparse.Namespace) -> None:
     model = Model.read(options.model)
-    rows, marks, failed = read_results(options.results, model._factors, options.result)
-    design = model._design(
-        rows, marks, options.strength, None if options.hard is None else factor_names(options.hard, model)
-    )
+    sheet, failed = read_results(options.results, model._factors, options.result)
+    hard = None if options.hard is None else factor_names(options.hard, model)
+    design = model._design(sheet.rows, sheet.marks, options.strength, hard)
+    design._file_rows = sheet.row_numbers
     if options.follow_up:
         _follow_up(design, failed, options)
         return

@@ -95,6 +95,16 @@ class Problem:
         valid[_core.coverage(self.core, rows, 1)[2]] = False
         return valid
 
+    def fault_of(self, row: Rows) -> str:
+        """Why a row is not valid, in words that follow its place."""
+        if sum(row[factor] == level for factor, level in self.negative) > 1:
+            return " has more than one negative level"
+        try:
+            self.core.covering_array(1, [], row[np.newaxis], None, (0, 0.0, None, 1, None))
+        except _core.Conflict as conflict:
+            return f", with {self._name_row(row)}, breaks {self._quote(conflict.args[0])}"
+        return " is not valid"
+
     def checked_strength(self, strength: object) -> int:
         strength, factors = integer(strength, "strength", 1), len(self.counts)
         if strength > factors:

@@ -51,6 +51,8 @@ class Design:
 
     # Pickles name the class by its public path, which never moves.
     __module__ = "tway"
+    # Where the command read each row, for reports to name instead of its index.
+    _file_rows: Sequence[int] = ()
 
     def __init__(
         self,

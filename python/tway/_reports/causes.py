@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -106,8 +107,9 @@ class Causes:
 
     def _remarks(self) -> Iterator[str]:
         finding, results = self._finding, self.results
+        rows = partial(row_numbers, file_rows=results.design._file_rows)
         if len(finding.flaky):
-            yield f"flaky: {row_numbers(finding.flaky)} both passed and failed, so any cause is in doubt"
+            yield f"flaky: {rows(finding.flaky)} both passed and failed, so any cause is in doubt"
         if results.failed.any() and not (results.ran & ~results.failed).any():
             yield "every row failed, so the cause may lie outside the model"
         elif results.failed.any() and not (
@@ -115,11 +117,11 @@ class Causes:
         ):
             yield "every row without a negative level failed, so the cause may lie outside the model"
         if len(finding.unexplained):
-            yield f"the stated levels do not explain {row_numbers(finding.unexplained)}"
+            yield f"the stated levels do not explain {rows(finding.unexplained)}"
         if len(finding.invalid):
-            yield f"left out for breaking a constraint: {row_numbers(finding.invalid)}"
+            yield f"left out for breaking a constraint: {rows(finding.invalid)}"
         if len(self._not_run):
-            yield f"not run: {row_numbers(self._not_run)}"
+            yield f"not run: {rows(self._not_run)}"
         for error in list(results.plot_errors.values())[:1]:
             yield f"a set-up or tear-down raised {type(error).__name__}"
         if self._stop is not None:

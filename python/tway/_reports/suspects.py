@@ -72,8 +72,9 @@ def outcomes(failed: object, count: int) -> tuple[NDArray[np.bool_], NDArray[np.
     return np.array(ran, dtype=np.bool_), np.array(has_failed, dtype=np.bool_)
 
 
-def row_numbers(indices: NDArray[np.int64]) -> str:
-    return f"row{'s' * (len(indices) > 1)} {listing([str(row) for row in indices], most=10)}"
+def row_numbers(indices: NDArray[np.int64], file_rows: Sequence[int]) -> str:
+    numbers = [str(file_rows[row] if file_rows else row) for row in indices]
+    return f"row{'s' * (len(indices) > 1)} {listing(numbers, most=10)}"
 
 
 class Suspects(Sequence[dict[str, Any]]):
@@ -94,7 +95,7 @@ class Suspects(Sequence[dict[str, Any]]):
         rows, self._factors = design.array, design.model._factors
         self._ranking = ranking = Ranking(design.model._problem, rows, failed, max_strength)
         self.probability, self.failures = ranking.probability, ranking.failures
-        self.invalid_rows = ranking.invalid_rows
+        self.invalid_rows, self._file_rows = ranking.invalid_rows, design._file_rows
 
         def also_passed(columns: Rows) -> NDArray[np.bool_]:
             passing = {row.tobytes() for row in columns[ranking.ran & ~ranking.failed]}
@@ -185,12 +186,12 @@ class Suspects(Sequence[dict[str, Any]]):
         if self.hard_cleared:
             yield "the hard factors alone are cleared: each whole plot with a failure also has a passing row"
         if len(self.flaky_rows):
-            yield f"flaky: {row_numbers(self.flaky_rows)} both passed and failed"
+            yield f"flaky: {row_numbers(self.flaky_rows, self._file_rows)} both passed and failed"
         if len(self.unexplained_rows):
-            most = self._ranking.max_strength
-            yield f"no combination of up to {most} levels explains {row_numbers(self.unexplained_rows)}"
+            most, rows = self._ranking.max_strength, row_numbers(self.unexplained_rows, self._file_rows)
+            yield f"no combination of up to {most} levels explains {rows}"
         if len(self.invalid_rows):
-            yield f"left out for breaking a constraint: {row_numbers(self.invalid_rows)}"
+            yield f"left out for breaking a constraint: {row_numbers(self.invalid_rows, self._file_rows)}"
 
     def plot(self, ax: Axes | None = None, *, limit: int = 10) -> Axes:
         """Draw the probabilities of the suspects that `lines` lists on matplotlib axes, and return them."""

@@ -85,7 +85,9 @@ def _check_function(function: object, name: str, arguments: Sequence[str], execu
     except ValueError:
         pass  # Some built-in functions have no signature.
     except TypeError as error:
-        raise TypeError(f"{name} cannot be called as {call}: {error}") from None
+        advice = ". It gets the levels as one dict"
+        advice += ", and a second argument only if you pass setup." if arguments == ["row"] else "."
+        raise TypeError(f"{name} cannot be called as {call}: {error}{advice}") from None
     if isinstance(executor, ProcessPoolExecutor):
         try:
             pickle.dumps(function)

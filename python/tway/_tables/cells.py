@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from datetime import datetime, time
 from decimal import Decimal
 from functools import cached_property
@@ -25,6 +25,8 @@ _TIME = re.compile(r"\d\d?:\d\d(:\d\d)?")
 _SWAP_POINT_AND_COMMA = str.maketrans(".,", ",.")
 # What pandas reads as a missing value unless it is told not to.
 LOST_BY_PANDAS = {"None", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "NaN", "nan"}
+# What people type in a file for a factor that does not matter.
+OPEN_WORDS = frozenset({"-", "--", "\u2013", "\u2014", "*", "any", "n/a", "don't care"})
 
 # A cell that is known to state no level, even for a factor that has None as one.
 UNSTATED = object()
@@ -69,8 +71,8 @@ class Headings:
 class Cells:
     """Finds the level that a cell of one factor's column means. The strictest reading that fits wins."""
 
-    def __init__(self, factor: Factor) -> None:
-        self._factor = factor
+    def __init__(self, factor: Factor, open_words: Container[str] = ()) -> None:
+        self._factor, self._open_words = factor, open_words
         self._known: dict[tuple[type, object], int] = {}
 
     def level(self, cell: object) -> int:
@@ -99,6 +101,8 @@ class Cells:
             found = found or self._by_alias.get(text.strip()) or self._by_loose_label.get(loose(text)) or []
             found = found or self._by_loose_alias(loose(text)) or self._by_number(loose(text))
             found = found or self._by_date(text.strip()) or self._by_display(cell, loose(text))
+            if not found and loose(text) in self._open_words:
+                return BLANK
         return self._factor.only(found, cell)
 
     def _match_null(self, cell: object) -> int:

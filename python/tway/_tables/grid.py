@@ -26,6 +26,8 @@ class Columns(NamedTuple):
     cells: Sequence[Sequence[object]]
     # What the user calls each row: its line in a file, or its index.
     row_numbers: Sequence[int]
+    # The file has text outside this table, such as a title or another sheet.
+    has_more: bool = False
 
 
 def check_extent(rows: int, columns: int, source: object) -> None:
@@ -75,7 +77,9 @@ def from_grid(grid: Grid, factors: Factors, source: str) -> Columns:
         if has_text or (line and all(padded[column] in blank_levels[column] for column in used)):
             lines.append(padded)
             numbers.append(number)
-    return Columns(header, list(zip(*lines, strict=True)) or [()] * len(header), numbers)
+    taken = {start + 1, *numbers}
+    has_more = any(any(map(is_filled, line)) for number, line in enumerate(grid, 1) if number not in taken)
+    return Columns(header, list(zip(*lines, strict=True)) or [()] * len(header), numbers, has_more)
 
 
 def is_filled(cell: object) -> bool:

@@ -16,7 +16,9 @@ _CELL = re.compile(r"(?=.)((?:\\.|[^\\|])*)(?:\||$)")
 
 
 def read_markdown(path: Path, factors: Factors) -> Columns:
-    return from_grid(markdown_grid(path), factors, str(path))
+    columns = from_grid(markdown_grid(path), factors, str(path))
+    has_prose = re.search(r"^[^\S\n]*[^\s|]", read_text(path), re.MULTILINE) is not None
+    return columns._replace(has_more=columns.has_more or has_prose)
 
 
 def markdown_grid(path: Path) -> Grid:

@@ -19,6 +19,11 @@ _FAILURES = {"fail", "failed", "failing", "failure", "f", "error", "nok", "not o
 _NOT_RUN = {"", "~", "-", "skip", "skipped", "not run", "blocked", "n/a", "na", "<na>", "untested", "todo"}
 _YES, _NO = {"true", "yes", "y", "1", "1.0"}, {"false", "no", "n", "0", "0.0"}
 _NEUTRAL_HEADINGS = {"result", "results", "outcome", "status", "verdict", "pass/fail", "test result"}
+_OUTCOME_HEADINGS = _NEUTRAL_HEADINGS | _PASSES | _FAILURES
+
+
+def is_outcome_heading(heading: str) -> bool:
+    return loose(heading).rstrip("_?") in _OUTCOME_HEADINGS
 
 
 def without_outcomes(
@@ -29,7 +34,7 @@ def without_outcomes(
     others = {
         at: loose(str(h)).rstrip("_?") for at, h in enumerate(columns.headings) if headings.factor(h) is None
     }
-    wanted = _NEUTRAL_HEADINGS | _PASSES | _FAILURES if heading is None else {loose(heading).rstrip("_?")}
+    wanted = _OUTCOME_HEADINGS if heading is None else {loose(heading).rstrip("_?")}
     found = [at for at, name in others.items() if name in wanted]
     # A column of error messages may stand beside the verdicts.
     found = [at for at in found if others[at] != "error"] or found

@@ -38,4 +38,4 @@ def without_plot_column(columns: Columns, factors: Factors) -> tuple[Columns, Se
         return columns, None
     del headings[texts.index(wanted)]
     marks = cells.pop(texts.index(wanted))
-    return Columns(headings, cells, columns.row_numbers), marks
+    return columns._replace(headings=headings, cells=cells), marks

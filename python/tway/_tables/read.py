@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
+from operator import itemgetter
 from pathlib import Path
 from reprlib import repr as brief
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from tway._base.errors import ModelError, listing, warn
 from tway._base.files import FilePath, is_json, is_xlsx
 from tway._engine.problem import BLANK, Rows
 from tway._factors.factors import Factors
-from tway._tables.cells import Cells, Headings
+from tway._tables.cells import OPEN_WORDS, Cells, Headings
 from tway._tables.delimited import read_delimited
 from tway._tables.frames import from_frame
 from tway._tables.grid import Columns, from_records
@@ -31,33 +32,57 @@ if TYPE_CHECKING:
 
 Table: TypeAlias = "Iterable[Mapping[str, Any]] | IntoFrame | FilePath"
 
+MOST_FAULTS = 20
+
+
+class Sheet(NamedTuple):
+    """A file of rows, with all that is not levels."""
+
+    source: str
+    rows: Rows
+    marks: Sequence[object] | None
+    row_numbers: Sequence[int]
+    # The heading and cells of each other column, to the left of the first factor and to its right.
+    before: list[tuple[object, Sequence[object]]]
+    after: list[tuple[object, Sequence[object]]]
+    has_more: bool
+
 
 def read_table(table: Table, factors: Factors, argument: str) -> tuple[Rows, Sequence[object] | None]:
     """Level indices, with -1 where the table states no level, and its whole-plot column if it has one."""
-    are_dicts = False
     if isinstance(table, (str, os.PathLike)):
-        source, columns = str(table), _read_file(table, factors)
-    elif not isinstance(table, (list, tuple)) and (frame := from_frame(table)) is not None:
-        source, columns = argument, frame
-    else:
-        source, columns, are_dicts = argument, from_records(_dicts(table, argument), argument, 0), True
+        sheet = read_sheet(table, factors)
+        return sheet.rows, sheet.marks
+    frame = None if isinstance(table, (list, tuple)) else from_frame(table)
+    columns = from_records(_dicts(table, argument), argument, 0) if frame is None else frame
     columns, marks = without_plot_column(columns, factors)
-    if are_dicts:
+    if frame is None:
         # A dict has no room for remarks or results, so each of its keys must be a factor.
         matched = {factors.position(name, argument): column for column, name in enumerate(columns.headings)}
     else:
-        matched = _match_headings(columns, factors, source)
-    return _match_cells(columns, matched, factors, source), marks
+        matched = _match_headings(columns, factors, argument)
+    return _match_cells(columns, matched, factors, argument), marks
 
 
-def read_results(
-    path: FilePath, factors: Factors, heading: str | None
-) -> tuple[Rows, Sequence[object] | None, list[bool | None]]:
-    """Like `read_table`, with whether each row failed."""
+def read_sheet(path: FilePath, factors: Factors) -> Sheet:
+    return _sheet(_read_file(path, factors), factors, str(path))
+
+
+def read_results(path: FilePath, factors: Factors, heading: str | None) -> tuple[Sheet, list[bool | None]]:
+    """The rows, and whether each one failed."""
     columns, failed = without_outcomes(_read_file(path, factors), factors, str(path), heading)
+    return _sheet(columns, factors, str(path)), failed
+
+
+def _sheet(columns: Columns, factors: Factors, source: str) -> Sheet:
     columns, marks = without_plot_column(columns, factors)
-    matched = _match_headings(columns, factors, str(path))
-    return _match_cells(columns, matched, factors, str(path)), marks, failed
+    matched = _match_headings(columns, factors, source)
+    rows, used = _match_cells(columns, matched, factors, source, OPEN_WORDS), set(matched.values())
+    others = [
+        each for at, each in enumerate(zip(columns.headings, columns.cells, strict=True)) if at not in used
+    ]
+    first = min(used, default=0)
+    return Sheet(source, rows, marks, columns.row_numbers, others[:first], others[first:], columns.has_more)
 
 
 def _read_file(name: FilePath, factors: Factors) -> Columns:
@@ -111,15 +136,38 @@ def _match_headings(columns: Columns, factors: Factors, source: str) -> dict[int
     return matched
 
 
-def _match_cells(columns: Columns, matched: Mapping[int, int], factors: Factors, source: str) -> Rows:
+def _match_cells(
+    columns: Columns,
+    matched: Mapping[int, int],
+    factors: Factors,
+    source: str,
+    open_words: Container[str] = (),
+) -> Rows:
+    """Reports many faults at once, since a typed table seldom has only one."""
     rows = np.full((len(columns.row_numbers), len(factors)), BLANK, dtype=np.int64)
+    faults: dict[str, list[int]] = {}
     for position, column in matched.items():
-        cells = Cells(factors[position])
+        cells, room = Cells(factors[position], open_words), MOST_FAULTS
         levels: list[int] = []
-        try:
-            for cell in columns.cells[column]:
+        for cell in columns.cells[column]:
+            try:
                 levels.append(cells.level(cell))
-        except ModelError as error:
-            raise ModelError(f"{source}, row {columns.row_numbers[len(levels)]}: {error}") from None
-        rows[:, position] = levels
+            except ModelError as error:
+                faults.setdefault(str(error), []).append(columns.row_numbers[len(levels)])
+                levels.append(BLANK)
+                # Each suggestion is a search among the levels.
+                if not (room := room - 1) or len(faults) == MOST_FAULTS:
+                    break
+        if len(faults) == MOST_FAULTS:
+            break
+        rows[: len(levels), position] = levels
+    if faults:
+        raise ModelError(
+            "\n".join(_placed(source, *each) for each in sorted(faults.items(), key=itemgetter(1)))
+        )
     return rows
+
+
+def _placed(source: str, fault: str, numbers: Sequence[int]) -> str:
+    again = f" (also {listing(list(map(str, numbers[1:6])))}{', ...' * (len(numbers) > 6)})"
+    return f"{source}, row {numbers[0]}{again * (len(numbers) > 1)}: {fault}"

@@ -47,7 +47,8 @@ def read_xlsx(path: Path, factors: Factors) -> Columns:
     best = [title for title in sheets if named[title] == most]
     if most and len(best) > 1:
         raise ModelError(f"{path}: sheets {best[0]!r} and {best[1]!r} both name the factors. Keep only one.")
-    return from_grid(sheets[best[0]] if best else [], factors, str(path))
+    columns = from_grid(sheets[best[0]] if best else [], factors, str(path))
+    return columns._replace(has_more=columns.has_more or sum(map(any, sheets.values())) > 1)
 
 
 def read_sheets(path: Path) -> dict[str, Grid]:
