@@ -104,7 +104,7 @@ def test_other_columns_stay_beside_their_rows(tway_on, tmp_path, option):
 @pytest.mark.parametrize(
     "option", ["", "--hard A", "--hard A --method pseudo_factor", "--hard A --rows-per-plot 3"]
 )
-@pytest.mark.parametrize("rest", ["", "{A, B} @ 1", "D: 1, 2, ~3", '$R: a, b\nIF [A] = 1 THEN [R] = "a";'])
+@pytest.mark.parametrize("rest", ["", "{A, B} @ 1", "D: 1, 2, ~3", '$R: a, b\nIF [A] = 1 THEN [$R] = "a";'])
 def test_ids_follow_their_rows_in_every_kind_of_model(tway_on, tmp_path, option, rest):
     old = {"321": "3,2,1", "11": "1,1,", "2": "2,,", "222": "2,2,2"}
     table = "id,A,B,C\n" + "".join(f"{name},{cells}\n" for name, cells in old.items())

@@ -17,7 +17,7 @@ from tway._base.errors import ModelError, listing, warn
 from tway._base.files import FilePath, is_json, is_xlsx
 from tway._engine.problem import BLANK, Rows
 from tway._factors.factors import Factors
-from tway._tables.cells import OPEN_WORDS, Cells, Headings
+from tway._tables.cells import OPEN_WORDS, Cells, Headings, loose
 from tway._tables.delimited import read_delimited
 from tway._tables.frames import from_frame
 from tway._tables.grid import Columns, from_records
@@ -33,6 +33,8 @@ if TYPE_CHECKING:
 Table: TypeAlias = "Iterable[Mapping[str, Any]] | IntoFrame | FilePath"
 
 MOST_FAULTS = 20
+# Headings that are no slip for a factor, however like one they look.
+_BOOKKEEPING = {"", "#", "id", "test id", "notes", "result", "earlier result"}
 
 
 class Sheet(NamedTuple):
@@ -122,8 +124,7 @@ def _match_headings(columns: Columns, factors: Factors, source: str) -> dict[int
         elif matched.setdefault(position, column) != column:
             raise ModelError(f"{source} has two columns for factor {factors[position].name!r}")
     absent = [factor.name for position, factor in enumerate(factors) if position not in matched]
-    # A workbook is written with a column for results, which is no slip.
-    others = [heading for heading in others if heading.strip() and heading.rstrip("_") != "result"]
+    others = [heading for heading in others if loose(heading).rstrip("_") not in _BOOKKEEPING]
     if others and absent:
         # Searching is quadratic, and a table with more strange columns than this is not one slip from right.
         for heading in others[:100]:
