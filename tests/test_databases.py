@@ -10,6 +10,7 @@ import pytest
 from coverage import CoverageData
 
 import tway
+from tway._cli import main
 
 A, B, C = (f"t.py::test_{name}" for name in "abc")
 
@@ -117,3 +118,20 @@ def test_pytest_runs_the_list(save, tmp_path):
     assert "9 passed" in run("pytest", "--cov=m", "--cov-context=test")
     run("tway", "minimize", ".coverage", "-o", "list")
     assert "8 passed" in run("pytest", "@list")
+
+
+def test_the_report_of_a_record_is_in_lines_seconds_and_short_paths(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    data = CoverageData("record")
+    for test, lines in {A: [1, 2], B: [1]}.items():
+        data.set_context(f"{test}|run")
+        data.add_lines({os.path.abspath("m.py"): lines})
+    data.close(force=True)
+    with closing(sqlite3.connect("record")) as database, database:
+        database.execute("CREATE TABLE tway_test(id, seconds, outcome)")
+        database.executemany("INSERT INTO tway_test VALUES (?, ?, 'passed')", [(A, 1 / 3), (B, 1)])
+    assert main(["minimize", "record", "--report"]) == 0
+    report, summary = capsys.readouterr()
+    assert f"{A}\tTrue\t0.333333\t2\tm.py:1; m.py:2\t\n" in report
+    assert summary.startswith("1 of 2 tests cover 2 of 2 lines at a cost of 0.333 s of 1.33 s;")
+    assert "at a cost of 2 of 5;" in tway.minimize_suite("record", costs=[2, 3]).summary()

@@ -68,7 +68,7 @@ def test_a_record_leads_to_a_selection_that_also_runs_new_tests(run_pytest, pyte
     main(["minimize", "record", "-o", "chosen"])
     result = run_pytest(TESTS + "\ndef test_new(): pass", "--tway-select=chosen")
     result.assert_outcomes(passed=2, failed=1, skipped=1, deselected=3)
-    assert "tway: selected 4 of 7 tests" in result.text
+    assert "tway: selected 4 of 7 tests; 2 of them new, renamed or skipped in the record" in result.text
     with open("chosen", "a") as file:
         file.write("test_it.py::test_sign\n")
     run_pytest(None, "--tway-select=chosen").assert_outcomes(passed=5, failed=1, skipped=1)

@@ -40,6 +40,14 @@ def test_marks_and_fixtures_are_thinned_together(run_pytest, strength, size, nou
     assert f"tway: ran {size} of 81 cases; all {noun} covered" in result.text
 
 
+def test_the_summary_says_which_tests_shrank_or_why_none_did(run_pytest):
+    line, reason = "tway: kept 9 of 81 cases of test_it.py::test_it\n", "only a test with 5 or more stacked"
+    assert line in run_pytest(stacked(), "--tway=2", "-v", "--collect-only").text
+    assert "kept" not in (text := run_pytest(stacked(), "--tway=2", "--collect-only").text)
+    assert "none was left out" not in text
+    assert reason in run_pytest(stacked(), "--tway=4", "--collect-only").text
+
+
 @pytest.mark.parametrize(
     ("marker", "arguments", "size"),
     [

@@ -34,11 +34,12 @@ def check(config: pytest.Config) -> int:
     def lost_with(extra: Sequence[str]) -> Lines:
         if (key := frozenset(extra)) not in known:
             known[key] = wanted - _rerun(config, [test for test in dropped if test not in key])
-            _say(f"with {counted(len(key), 'test')} added back, {counted(len(known[key]), 'line')} lost")
+            if key or known[key]:
+                _say(f"with {counted(len(key), 'test')} added back, {counted(len(known[key]), 'line')} lost")
         return known[key]
 
     if not lost_with([]):
-        _say(f"the chosen tests cover all {counted(len(wanted), 'line')}")
+        _say(f"the chosen tests cover all {counted(len(wanted), 'line')}, those of imports included")
         return pytest.ExitCode.OK
     beyond = lost_with(dropped)
     added = _needed(dropped, lambda extra: lost_with(extra) <= beyond)

@@ -38,12 +38,24 @@ def _thin(collector: Collector, items: list[pytest.Item]) -> None:
         dropped.update(id(item) for case in spare for item in cases[case])
     _deselect(collector.config, items, dropped)
     collector.facts.update(total=total, chosen=len(items), strength=min(strength for _, strength in tests))
+    left = set(map(id, items))
+    sizes = (
+        [
+            grid.test,
+            sum(id(item) in left for each in cases.values() for item in each),
+            sum(map(len, cases.values())),
+        ]
+        for (grid, _), cases in tests.items()
+    )
+    collector.facts["thinned"] = [size for size in sizes if size[1] != size[2]]
 
 
 def _select(collector: Collector, items: list[pytest.Item], dropped: set[str]) -> None:
     total = len(items)
     _deselect(collector.config, items, {id(item) for item in items if item.nodeid in dropped})
-    collector.facts["selected"] = [len(items), total]
+    known = collector.chosen | dropped
+    unknown = sum(known.isdisjoint([item.nodeid, item.nodeid.partition("[")[0]]) for item in items)
+    collector.facts.update(selected=[len(items), total], unknown=unknown)
 
 
 def _deselect(config: pytest.Config, items: list[pytest.Item], dropped: set[int]) -> None:

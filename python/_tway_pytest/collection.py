@@ -32,10 +32,11 @@ class Collector:
         self.facts: dict[str, Any] = {}
         # The ids that --tway-select leaves out.
         self.dropped: set[str] | None = None
+        self.chosen: set[str] = set()
         if config.option.tway_select:
             from _tway_pytest.selection import read_selection
 
-            self.dropped = set(read_selection(config).dropped)
+            self.chosen, self.dropped = map(set, read_selection(config))
 
     def case_of(self, item: pytest.Item) -> tuple[Grid, int] | None:
         return self._cases.get(id(getattr(item, "callspec", None)))

@@ -25,10 +25,17 @@ def _notes(reporter: Reporter) -> Iterator[str]:
     facts, seed = reporter.collector.facts, reporter.collector.options.seed
     for path, change in facts.get("written", {}).items():
         yield f"wrote {path}: {change}"
+    if reporter.collector.config.get_verbosity() > 0:
+        for test, chosen, total in sorted(facts.get("thinned", ()), key=lambda size: size[1] - size[2]):
+            yield f"kept {chosen:,} of {total:,} cases of {test}"
     if "total" in facts:
         yield _thinned(reporter, facts) + (f"; seed {seed}" if seed else "")
+        if not facts["thinned"]:
+            least = facts["strength"] + 1
+            yield f"none was left out: only a test with {least} or more stacked parameters can shrink"
     if "selected" in facts:
-        yield "selected {:,} of {:,} tests".format(*facts["selected"])
+        unknown = f"; {facts['unknown']:,} of them new, renamed or skipped in the record"
+        yield "selected {:,} of {:,} tests".format(*facts["selected"]) + unknown * bool(facts["unknown"])
 
 
 def _thinned(reporter: Reporter, facts: dict[str, Any]) -> str:

@@ -90,10 +90,15 @@ class Choice:
         """The fraction of the total cost that is not selected."""
         return (self.total_cost - self.cost) / self.total_cost if self.total_cost else 0.0
 
-    def _summary(self, noun: str, achievement: str) -> str:
+    def _summary(self, noun: str, achievement: str, unit: str = "") -> str:
         text = f"{len(self.selected):,} of {counted(len(self._labels), noun)} {achievement}"
-        text += "" if self._costs is None else f" at a cost of {self.cost:,.6g} of {self.total_cost:,.6g}"
-        proof = "minimal" if self.is_minimal else f"the lower bound is {self.lower_bound:,.6g}"
+        # A measured time is not worth more than three digits.
+        cost, total, bound = (
+            f"{float(f'{each:.3g}') if unit else each:,.6g}{unit}"
+            for each in (self.cost, self.total_cost, self.lower_bound)
+        )
+        text += "" if self._costs is None else f" at a cost of {cost} of {total}"
+        proof = "minimal" if self.is_minimal else f"the lower bound is {bound}"
         return f"{text}; {percent(self.saved)} saved; {proof}"
 
 

@@ -115,6 +115,8 @@ def _read(database: Connection, source: str, require_imports: bool, trust_contex
         notes,
         unrunnable,
         [test for test, _, outcome in recorded if outcome == "skipped"],
+        "requirement" if database.execute("SELECT 1 FROM arc").fetchone() else "line",
+        " s",
     )
 
 

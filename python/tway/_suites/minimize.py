@@ -87,6 +87,7 @@ def minimize_suite(
     cover = solve(
         partial(core.shortest_cover, _kept(keep, suite), "auto", spare), settings, prices is not None
     )
+    suite = suite if costs is None and prices is not None else suite._replace(unit="")
     return Reduction(suite, cover, prices, uncovered)
 
 

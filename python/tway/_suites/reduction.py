@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Sequence
 from functools import cached_property
@@ -100,7 +101,18 @@ class Reduction(Choice):
         return pd.DataFrame(self._report(), columns=_HEADINGS).astype({"kept": bool})
 
     def _to_tsv(self) -> bytes:
-        body = ([*row[:-2], *("; ".join(map(str, names)) for names in row[-2:])] for row in self._report())
+        """For reading, so costs are rounded, and paths start from the working directory."""
+        here = f"{Path.cwd()}{os.sep}"
+        body = (
+            [
+                test,
+                kept,
+                f"{cost:.6g}",
+                count,
+                *("; ".join(str(name).removeprefix(here) for name in names) for names in lists),
+            ]
+            for test, kept, cost, count, *lists in self._report()
+        )
         return quoted_text([_HEADINGS, *body], "\t", "\n").encode()
 
     def write(self, path: FilePath) -> None:
@@ -126,7 +138,8 @@ class Reduction(Choice):
 
     def summary(self) -> str:
         """One line, such as "2 of 4 tests cover 5 of 5 requirements; 50% saved; minimal"."""
-        return self._summary("test", f"cover {self.covered:,} of {counted(self.total, 'requirement')}")
+        covered = f"cover {self.covered:,} of {counted(self.total, self._suite.noun)}"
+        return self._summary("test", covered, self._suite.unit)
 
     def __repr__(self) -> str:
         return f"<Reduction: {self.summary()}>"

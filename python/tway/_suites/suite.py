@@ -26,6 +26,9 @@ class Suite(NamedTuple):
     # Why pytest cannot run a list of these tests, if that is known.
     unrunnable: str = ""
     skipped: Sequence[str] = ()
+    # What the summary calls a requirement, and what it puts after one of `costs`.
+    noun: str = "requirement"
+    unit: str = ""
 
 
 def combined(suites: Sequence[Suite]) -> Suite:
