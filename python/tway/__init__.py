@@ -10,9 +10,10 @@ from tway._core import __version__
 
 if TYPE_CHECKING:
     from tway._arrays.covers import shortest_cover
-    from tway._arrays.designs import coverage, covering_array, split_plot, suspects
+    from tway._arrays.designs import covering_array, split_plot
     from tway._arrays.diagnostic import diagnostic_test, distinction_matrix
     from tway._arrays.digits import matching_digits
+    from tway._arrays.measures import coverage, suspects
     from tway._arrays.orthogonal import balance, format_array, list_arrays, named_array, orthogonal_array
     from tway._base.errors import ModelError
     from tway._base.levels import ABSENT
@@ -64,25 +65,26 @@ __all__ = [
 
 # A module is imported when one of its names is first used, so that the command starts quickly.
 _NAMES = {
-    "_arrays.designs": ["coverage", "covering_array", "split_plot", "suspects"],
+    "_arrays.covers": ["shortest_cover"],
+    "_arrays.designs": ["covering_array", "split_plot"],
+    "_arrays.diagnostic": ["diagnostic_test", "distinction_matrix"],
+    "_arrays.digits": ["matching_digits"],
+    "_arrays.measures": ["coverage", "suspects"],
+    "_arrays.orthogonal": ["balance", "format_array", "list_arrays", "named_array", "orthogonal_array"],
+    "_base.errors": ["ModelError"],
+    "_base.levels": ["ABSENT"],
+    "_engine.orthogonality": ["Balance", "Orthogonality"],
+    "_labelled.diagnosis": ["Diagnosis", "diagnose"],
+    "_named.design": ["Design"],
+    "_named.model": ["Model"],
+    "_parametrize": ["parametrize"],
     "_reports.causes": ["Causes"],
     "_reports.comparison": ["Comparison"],
     "_reports.coverage": ["Coverage"],
-    "_arrays.covers": ["shortest_cover"],
-    "_named.design": ["Design"],
-    "_labelled.diagnosis": ["Diagnosis", "diagnose"],
-    "_arrays.diagnostic": ["diagnostic_test", "distinction_matrix"],
-    "_arrays.digits": ["matching_digits"],
-    "_base.errors": ["ModelError"],
-    "_base.levels": ["ABSENT"],
-    "_named.model": ["Model"],
-    "_arrays.orthogonal": ["balance", "format_array", "list_arrays", "named_array", "orthogonal_array"],
-    "_engine.orthogonality": ["Balance", "Orthogonality"],
-    "_parametrize": ["parametrize"],
+    "_reports.suspects": ["Suspects"],
     "_running.results": ["Results"],
     "_suites.minimize": ["minimize_suite"],
     "_suites.reduction": ["Reduction"],
-    "_reports.suspects": ["Suspects"],
 }
 
 if not TYPE_CHECKING:
@@ -95,4 +97,4 @@ if not TYPE_CHECKING:
 
 
 def __dir__() -> list[str]:
-    return sorted({*globals(), *__all__})
+    return [*__all__, *(name for name in globals() if name.startswith("__") and name not in __all__)]

@@ -11,10 +11,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from tway import _core
 from tway._arrays.matrices import Indices, ones_of
-from tway._base.checks import amount, choice, flag, integer, ordered
+from tway._base.checks import amount, choice, flag, integer, members, ordered
 from tway._base.display import counted
 from tway._base.errors import listing, warn
-from tway._base.progress import progress_bar
 from tway._engine.search import Search
 
 if TYPE_CHECKING:
@@ -87,7 +86,7 @@ def shortest_cover(
     settings, method = Search.checked(search), choice(method, "method", METHODS)
     skip, ones = flag(skip_uncovered, "skip_uncovered"), ones_of(matrix)
     prices = checked_costs(costs, ones.width)
-    listed = keep if isinstance(keep, (set, frozenset)) else ordered(keep, "keep", "column indices")
+    listed = members(keep, "keep", "column indices")
     kept = [integer(column, "a column in keep", 0, ones.width - 1) for column in listed]
     if empty := np.flatnonzero(ones.counts == 0).tolist():
         fault = f"no column covers {counted(len(empty), 'row')}: {listing(list(map(str, empty)))}"
@@ -112,10 +111,10 @@ def checked_costs(costs: object, count: int) -> NDArray[np.float64]:
 
 def solve(find: Callable[..., tuple[Indices, float, bool]], search: Search, has_costs: bool) -> Cover:
     """Run a search of the core. Without costs, its bound is a count."""
-    with progress_bar(search.progress) as report:
+    with search.watched() as (*settings, report):
         # The bar counts rows, which a cover does not have.
         share_only = None if report is None else lambda share, _: report(share, 0)
-        columns, bound, is_minimal = find((*search[:-1], share_only))
+        columns, bound, is_minimal = find((*settings, share_only))
     return Cover(columns, bound if has_costs else round(bound), is_minimal)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tway import _core
-from tway._arrays.designs import Levels, _level_counts, _problem, _rows
+from tway._arrays.arguments import Levels, checked_rows, level_counts, problem_of
 from tway._base.checks import integer
 from tway._base.display import as_text
 from tway._engine.orthogonality import Balance, measure_balance
@@ -45,8 +45,8 @@ def orthogonal_array(
     Returns:
         An int64 array with a row for each test and a column for each factor.
     """
-    problem = _problem(levels, ())
-    appended = _rows([] if append is None else append, "append", problem.counts)
+    problem = problem_of(levels, ())
+    appended = checked_rows([] if append is None else append, "append", problem.counts)
     return problem.orthogonal(problem.checked_strength(strength), collapse, merge, appended)[0]
 
 
@@ -69,7 +69,7 @@ def named_array(name: str) -> Rows:
             f"{brief(name)} names no array. Use one of {', '.join(TAGUCHI)}; "
             "or give rows, levels and strength, as in 'L8(2^4 4^1)', 'L8(2^4,3)' or 'OA(8,4,2,3)'."
         )
-    problem = _problem(match[3], ())
+    problem = problem_of(match[3], ())
     strength = problem.checked_strength(int(match[4] or min(2, len(problem.counts))))
     return _core.array_with_rows(int(match[1] or match[2]), problem.counts, strength)
 
@@ -100,10 +100,10 @@ def format_array(rows: ArrayLike) -> str:
 
 def _with_counts(rows: ArrayLike, levels: Levels | None) -> tuple[Rows, list[int]]:
     if levels is not None:
-        counts = _level_counts(levels)
-        return _rows(rows, "rows", counts), counts
+        counts = level_counts(levels)
+        return checked_rows(rows, "rows", counts), counts
     table = rows if isinstance(rows, np.ndarray) else np.asarray(rows, dtype=object)
     if table.ndim != 2 or table.size == 0:
         raise ValueError(f"rows must be a list of rows of one length, but its shape is {table.shape}")
-    checked = _rows(rows, "rows", [_core.MAX_LEVELS] * table.shape[1])
+    checked = checked_rows(rows, "rows", [_core.MAX_LEVELS] * table.shape[1])
     return checked, (checked.max(axis=0, initial=0) + 1).tolist()

@@ -46,3 +46,8 @@ def ordered(value: object, name: str, of: str) -> Iterable[Any]:
     if isinstance(value, (str, bytes, Mapping, set, frozenset)) or not isinstance(value, Iterable):
         raise TypeError(f"{name} must be a list of {of}, not {brief(value)}")
     return value
+
+
+def members(value: object, name: str, of: str) -> Iterable[Any]:
+    """As `ordered`, where the order means nothing, so a set will do."""
+    return value if isinstance(value, (set, frozenset)) else ordered(value, name, of)

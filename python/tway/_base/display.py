@@ -5,9 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Mapping, Sequence
 
-from tway._engine.problem import Rows
-from tway._factors.factors import Factor
-
 ELLIPSIS = "..."
 MOST_ROWS = 60
 MOST_COLUMNS = 20
@@ -27,6 +24,14 @@ def percent(fraction: float) -> str:
     return f"{math.floor(math.nextafter(fraction * 1000, math.inf)) / 10:g}%"
 
 
+def fraction_text(fraction: float) -> str:
+    return "?" if math.isnan(fraction) else percent(fraction)
+
+
+def time_text(time: float) -> str:
+    return f"{time:,.0f}" if time >= 100 else f"{time:.3g}"
+
+
 def tuple_noun(strength: int) -> str:
     return {1: "level", 2: "pair", 3: "triple"}.get(strength, f"{strength}-tuple")
 
@@ -38,19 +43,6 @@ def combinations(counts: Sequence[int]) -> str:
         return f"{math.prod(counts):,}"
     mantissa, carry = f"{10 ** (digits % 1):.1e}".split("e")
     return f"{mantissa}e{int(digits) + int(carry)}"
-
-
-def preview(factors: Sequence[Factor], rows: Rows, shown: Sequence[int | None] = ()) -> list[list[str]]:
-    """A header and numbered rows, by default without the middle of a large table. None marks a gap."""
-    columns = ends(len(factors), MOST_COLUMNS)
-    grid = [["", *(ELLIPSIS if column is None else factors[column].name for column in columns)]]
-    for row in shown or ends(len(rows), MOST_ROWS):
-        cells = [
-            ELLIPSIS if row is None or column is None else factors[column].labels[rows[row, column]]
-            for column in columns
-        ]
-        grid.append([ELLIPSIS if row is None else str(row), *cells])
-    return [[one_short_line(cell) for cell in line] for line in grid]
 
 
 def as_text(grid: Sequence[Sequence[str]]) -> str:

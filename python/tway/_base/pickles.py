@@ -1,4 +1,4 @@
-"""The version of pickled state.
+"""The version of the pickled state of models and designs.
 
 State is a dict of built-in values, apart from the user's own levels, so that later releases can open it
 whatever becomes of the private classes. A change to its layout raises the version and keeps reading the old.

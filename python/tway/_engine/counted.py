@@ -11,12 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tway import _core
-from tway._engine.problem import Groups, Problem
+from tway._engine.problem import Groups, Indices, Problem
 
 if TYPE_CHECKING:
     from tway._core import _Scope
 
-Indices = NDArray[np.int64]
 
 # Counting more tuples in every chunk would take many times longer than measuring it.
 MAX_MERGED_FREQUENCIES = 250_000

@@ -9,7 +9,7 @@ from reprlib import repr as brief
 from typing import Generic, TypeVar
 
 from tway import _core
-from tway._base.checks import ordered
+from tway._base.checks import members, ordered
 from tway._base.display import counted
 from tway._base.errors import ModelError
 from tway._engine.problem import Rows
@@ -27,6 +27,8 @@ class Balance(Generic[Name]):
         least: How often the rarest tuple of those factors appears.
         most: How often the commonest does.
     """
+
+    __module__ = "tway"
 
     strength: int
     uneven: tuple[Name, ...]
@@ -61,6 +63,8 @@ class Orthogonality:
         level_counts: Each factor's number of levels in the model.
     """
 
+    __module__ = "tway"
+
     notation: str
     construction: str
     is_balanced: bool
@@ -79,9 +83,7 @@ class Orthogonality:
         return 1 + sum(math.prod(self.level_counts[name] - 1 for name in effect) for effect in effects)
 
     def _factors(self, interaction: object, place: str) -> frozenset[str]:
-        if isinstance(interaction, (set, frozenset)):
-            interaction = list(interaction)
-        names = list(ordered(interaction, place, "factor names"))
+        names = list(members(interaction, place, "factor names"))
         for name in names:
             if not isinstance(name, str) or name not in self.level_counts:
                 advice = _core.suggestion(str(name), list(self.level_counts))

@@ -11,10 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tway import _core
-from tway._base.checks import flag, integer, ordered
+from tway._base.checks import flag, integer, members, ordered
 from tway._base.errors import ModelError, listing, warn
 from tway._base.levels import plain
-from tway._base.progress import progress_bar
 from tway._engine.plots import Plan, Plots
 from tway._engine.search import Search
 
@@ -22,6 +21,7 @@ if TYPE_CHECKING:
     from tway._core import _Formula, _Search
 
 Rows: TypeAlias = NDArray[np.int64]
+Indices: TypeAlias = NDArray[np.int64]
 Groups: TypeAlias = list[tuple[list[int], int]]
 
 # The level index that means "no level stated".
@@ -153,8 +153,8 @@ class Problem:
         """Give the last argument of the core's searches, and word their refusal of an included row."""
         search = Search.checked(keywords)
         try:
-            with progress_bar(search.progress) as report:
-                yield search.seed, search.effort, search.time_limit, search.threads, report
+            with search.watched() as watched:
+                yield watched
         except _core.Conflict as conflict:
             broken, row = conflict.args
             raise ModelError(
@@ -219,37 +219,37 @@ def forbidding(cells: Iterable[tuple[int, Sequence[int]]]) -> _Formula:
     return ("not", ("all", parts))
 
 
-def checked_groups(groups: object, factor_index: Callable[[Any, str], int]) -> Groups:
-    """`factor_index` takes a factor as the user names it, and its place for messages."""
+def factor_index(factor: object, place: str, width: int) -> int:
+    """The position of a factor in the array layer, which has no names."""
+    return integer(factor, f"a factor index in {place}", 0, width - 1)
+
+
+def checked_groups(groups: object, position: Callable[[Any, str], int]) -> Groups:
+    """`position` takes a factor as the user names it, and its place for messages."""
     checked = []
     for index, group in enumerate(ordered(groups, "groups", "(factors, strength) pairs")):
         place = f"groups[{index}]"
         if not isinstance(group, (tuple, list)) or len(group) != 2:
             raise TypeError(f"{place} must be a pair (factors, strength), not {brief(group)}")
-        members, strength = group
+        given, strength = group
         factors = sorted(
-            factor_index(member, place) for member in _members(members, f"the factors of {place}")
+            position(member, place) for member in members(given, f"the factors of {place}", "factors")
         )
         if not factors or len(set(factors)) < len(factors):
-            raise ValueError(f"{place} must name one or more factors, each once, not {brief(members)}")
+            raise ValueError(f"{place} must name one or more factors, each once, not {brief(given)}")
         checked.append((factors, integer(strength, f"the strength of {place}", 1, len(factors))))
     return checked
 
 
-def checked_hard(hard: object, factor_index: Callable[[Any, str], int]) -> list[int]:
-    return sorted(checked_factors(hard, "hard", factor_index))
+def checked_hard(hard: object, position: Callable[[Any, str], int]) -> list[int]:
+    return sorted(checked_factors(hard, "hard", position))
 
 
-def checked_factors(given: object, argument: str, factor_index: Callable[[Any, str], int]) -> list[int]:
+def checked_factors(given: object, argument: str, position: Callable[[Any, str], int]) -> list[int]:
     """In the order given, or for a set in the model's."""
     factors: dict[int, None] = {}
-    for member in _members(given, argument):
-        if (factor := factor_index(member, argument)) in factors:
+    for member in members(given, argument, "factors"):
+        if (factor := position(member, argument)) in factors:
             raise ModelError(f"{argument} names factor {plain(member)!r} twice")
         factors[factor] = None
     return sorted(factors) if isinstance(given, (set, frozenset)) else list(factors)
-
-
-def _members(factors: object, name: str) -> Iterable[Any]:
-    """A set will do, since the order of the factors means nothing."""
-    return factors if isinstance(factors, (set, frozenset)) else ordered(factors, name, "factors")

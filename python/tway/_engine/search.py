@@ -5,11 +5,15 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import NamedTuple, TypedDict
+from typing import TYPE_CHECKING, NamedTuple, TypedDict
 
 from tway import _core
 from tway._base.checks import amount, integer
 from tway._base.errors import warn
+from tway._base.progress import progress_bar
+
+if TYPE_CHECKING:
+    from tway._core import _Search
 
 MAX_THREADS = 1024
 
@@ -44,6 +48,12 @@ class Search(NamedTuple):
             threads=None if threads is None else integer(threads, "threads", 1, MAX_THREADS),
             progress=progress,
         )
+
+    @contextmanager
+    def watched(self) -> Iterator[_Search]:
+        """Give the last argument of the core's searches, and show their progress meanwhile."""
+        with progress_bar(self.progress) as report:
+            yield self.seed, self.effort, self.time_limit, self.threads, report
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import islice, pairwise
 from reprlib import repr as brief
@@ -187,6 +187,12 @@ class Factors(tuple[Factor, ...]):
             advice = _core.suggestion(str(name), list(self.by_name))
             raise ModelError(f"{place}: unknown factor {name!r}. {advice}")
         return self.by_name[name]
+
+    def named(self, cells: Iterable[tuple[int, int]]) -> dict[str, Any]:
+        return {self[factor].name: self[factor].levels[level] for factor, level in cells}
+
+    def worded(self, cells: Iterable[tuple[int, int]], shown: Callable[[str], str] = str) -> str:
+        return " and ".join(f"{shown(self[f].name)}={shown(self[f].labels[level])}" for f, level in cells)
 
     def name_level(self, factor: int, level: int) -> str:
         return f"{self[factor].name}={brief(self[factor].levels[level])}"

@@ -24,6 +24,7 @@ from tway._named.ordering import reorder
 from tway._reports import notebook
 from tway._reports.coverage import Coverage
 from tway._tables.frames import to_frame
+from tway._tables.grid import preview
 from tway._tables.plot_column import with_plot_column
 from tway._tables.write import write_rows
 
@@ -199,9 +200,19 @@ class Design:
 
         `max_rows` limits the further rows: by default to 200, and twice the design's rows and factors.
         """
+        return self._find_causes(None, test, setup, max_rows, progress)
+
+    def _find_causes(
+        self,
+        results: Results | None,
+        test: Callable[..., object],
+        setup: Callable[[dict[str, Any]], object] | None,
+        max_rows: int | None,
+        progress: bool | None,
+    ) -> Causes:
         from tway._running.follow_up import find_causes
 
-        return find_causes(self, None, test, setup, max_rows, progress)
+        return find_causes(self, results, test, setup, max_rows, progress)
 
     def balance(self) -> Balance[str]:
         """Find the strength at which the rows are balanced, and factors that keep it from being higher."""
@@ -317,9 +328,16 @@ class Design:
 
     def __add__(self, other: Design) -> Design:
         """These rows and then the other's, with the model, strength and hard factors of this design."""
-        from tway._running.follow_up import joined
+        if not isinstance(other, Design):
+            return NotImplemented
+        other = self._model.design(other)
+        marks = [*self.whole_plot.tolist(), *(other.whole_plot + self.resets).tolist()]
+        return self._with_rows(np.concatenate([self._rows, other._rows]), marks)
 
-        return joined(self, other) if isinstance(other, Design) else NotImplemented
+    def _with_rows(self, rows: Rows, marks: Sequence[object] | None = None) -> Design:
+        """Other rows of this model, strength and hard factors. A new mark starts a new whole plot."""
+        plots = self._plots and Plots.found(rows, self._plots.plan.hard, marks)
+        return Design(self._model, rows, self.strength, [], None, plots=plots)
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -345,7 +363,7 @@ class Design:
         return {factor.name: factor.levels[level] for factor, level in cells if level != BLANK}
 
     def __repr__(self) -> str:
-        return f"{display.as_text(display.preview(*self._table))}\n{self.summary()}"
+        return f"{display.as_text(preview(*self._table))}\n{self.summary()}"
 
     def _repr_html_(self) -> str:
         return notebook.design(self)

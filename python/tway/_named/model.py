@@ -27,6 +27,7 @@ from tway._named.design import Design
 from tway._named.model_files import read_model
 from tway._reports import notebook
 from tway._reports.coverage import Coverage
+from tway._tables.frames import columns_of
 from tway._tables.read import Table, read_table
 
 if TYPE_CHECKING:
@@ -328,11 +329,10 @@ class Model:
 
     def _levels(self, table: Table | Design, argument: str) -> NDArray[np.integer]:
         """As `_read`, but quick on a long data frame."""
-        if not isinstance(table, (Design, str, os.PathLike, list, tuple)):
-            from tway._tables.datasets import columns_of, read_columns
+        if not isinstance(table, (Design, str, os.PathLike, list, tuple)) and (columns := columns_of(table)):
+            from tway._tables.datasets import read_columns
 
-            if (columns := columns_of(table)) is not None:
-                return read_columns(columns, self._factors, argument)
+            return read_columns(columns, self._factors, argument)
         return self._read(table, argument)[0]
 
     def _read(self, table: Table | Design, argument: str) -> tuple[Rows, Sequence[object] | None]:
@@ -352,7 +352,7 @@ class Model:
         with needs_extra("plot", "Plotting"):
             from tway._pictures import coverage
 
-        return coverage.allowed(self, ax)
+        return coverage.allowed(self.design([]).coverage(), self._present_counts, ax)
 
     def _repr_html_(self) -> str:
         return notebook.model(self)

@@ -9,9 +9,8 @@ import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
 
-from tway._base.display import counted
+from tway._base.display import counted, fraction_text, time_text
 from tway._pictures.axes import LITERAL, given_or_new, percent_tick
-from tway._reports.comparison import fraction_text, time_text
 
 if TYPE_CHECKING:
     from tway._reports.comparison import Comparison

@@ -13,10 +13,9 @@ from numpy.typing import NDArray
 
 from tway._base.display import percent
 from tway._pictures.axes import cell_size, given_or_new, name_ticks, percent_tick, text_width
-from tway._reports.coverage import Coverage
 
 if TYPE_CHECKING:
-    from tway._named.model import Model
+    from tway._reports.coverage import Coverage
 
 MOST_FACTORS = 50
 MOST_MARKERS = 60
@@ -45,14 +44,13 @@ def heatmap(report: Coverage[Any], ax: Axes | None) -> Axes:
     return _factor_map(ax, report._names, *report._sets, title)
 
 
-def allowed(model: Model, ax: Axes | None) -> Axes:
-    width = len(model._factors)
-    scope = model._scope(min(2, width), [])
-    report: Coverage[Any] = Coverage._of(scope, np.zeros((0, width), np.int64), model._factors)
+def allowed(report: Coverage[Any], counts: Sequence[int], ax: Axes | None) -> Axes:
+    """The report's feasible tuples, as a share of those that the level counts give."""
+    width = len(counts)
     sets, _, feasible = report._sets
     # The report leaves out factors that never meet, so the two counts come from two lists of sets.
     every = np.column_stack(np.triu_indices(width, 1)) if width > 1 else sets
-    possible = np.array(model._present_counts)[every].prod(axis=1)
+    possible = np.array(counts)[every].prod(axis=1)
     part, whole = np.pad(feasible, (0, len(every))), np.pad(possible, (len(sets), 0))
     title = f"{report._noun}s that the model allows"
     return _factor_map(ax, report._names, np.concatenate([sets, every]), part, whole, title)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
@@ -41,17 +41,11 @@ class Finding:
         self.confirmed = [(cells, rivals) for cells, is_confirmed, rivals in causes if is_confirmed]
         self.unconfirmed = [cells for cells, is_confirmed, _ in causes if not is_confirmed]
 
-    def named(self, cells: Cells) -> dict[str, Any]:
-        return {self.factors[factor].name: self.factors[factor].levels[level] for factor, level in cells}
-
     def tuples(self, combinations: Sequence[Cells]) -> Rows:
         tuples = np.full((len(combinations), len(self.factors)), BLANK, dtype=np.int64)
         for row, cells in zip(tuples, combinations, strict=True):
             row[[factor for factor, _ in cells]] = [level for _, level in cells]
         return tuples
-
-    def worded(self, cells: Cells) -> str:
-        return " and ".join(f"{self.factors[f].name}={self.factors[f].labels[level]}" for f, level in cells)
 
 
 class Causes:
@@ -72,13 +66,13 @@ class Causes:
 
     def __init__(self, results: Results, finding: Finding, design_rows: int, stop: str | None) -> None:
         self.results, self._finding, self._stop = results, finding, stop
-        self.causes = [finding.named(cells) for cells, _ in finding.confirmed]
+        self.causes = [finding.factors.named(cells) for cells, _ in finding.confirmed]
         self.inseparable = [
-            [finding.named(each) for each in (cells, *rivals)]
+            [finding.factors.named(each) for each in (cells, *rivals)]
             for cells, rivals in finding.confirmed
             if rivals
         ]
-        self.unconfirmed = [finding.named(cells) for cells in finding.unconfirmed]
+        self.unconfirmed = [finding.factors.named(cells) for cells in finding.unconfirmed]
         self.rows_run, self._further = int(results.ran.sum()), int(results.ran[design_rows:].sum())
         self.flaky_rows = finding.flaky
         self._not_run = np.flatnonzero(~results.ran[:design_rows])
@@ -128,12 +122,12 @@ class Causes:
             yield self._stop
 
     def _entries(self) -> list[list[str]]:
-        finding, entries = self._finding, []
+        finding, worded, entries = self._finding, self._finding.factors.worded, []
         for (cells, rivals), failures in zip(finding.confirmed, self.failures, strict=True):
-            others = listing([finding.worded(rival) for rival in rivals], ", or from ", most=5)
+            others = listing([worded(rival) for rival in rivals], ", or from ", most=5)
             note = f"; no valid row tells it from {others}" if rivals else ""
-            entries.append([finding.worded(cells), f"in {counted(failures, 'failing row')}{note}"])
-        entries += [[finding.worded(cells), "not confirmed"] for cells in finding.unconfirmed]
+            entries.append([worded(cells), f"in {counted(failures, 'failing row')}{note}"])
+        entries += [[worded(cells), "not confirmed"] for cells in finding.unconfirmed]
         left_out = len(entries) - MOST_ROWS
         return [*entries[:MOST_ROWS], ["...", f"{left_out:,} more"]] if left_out > 0 else entries
 

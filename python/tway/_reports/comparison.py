@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from tway._base import display
 from tway._base.checks import choice
+from tway._base.display import fraction_text, time_text
 from tway._base.errors import needs_extra
 
 if TYPE_CHECKING:
@@ -77,11 +78,3 @@ def _fraction(design: Design, strength: int) -> float:
         return design.coverage(strength).fraction
     except ValueError:
         return math.nan
-
-
-def fraction_text(fraction: float) -> str:
-    return "?" if math.isnan(fraction) else display.percent(fraction)
-
-
-def time_text(time: float) -> str:
-    return f"{time:,.0f}" if time >= 100 else f"{time:.3g}"

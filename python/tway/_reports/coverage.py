@@ -4,19 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypeVar, cast, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tway import _core
-from tway._base import pickles
 from tway._base.checks import choice, flag, integer
 from tway._base.display import counted, one_short_line, percent, tuple_noun
 from tway._base.errors import listing, needs_extra
-from tway._engine.counted import MAX_MERGED_FREQUENCIES, Counted, Indices, Packed, Scope
-from tway._engine.problem import BLANK, Rows, checked_factors
+from tway._engine.counted import MAX_MERGED_FREQUENCIES, Counted, Packed, Scope
+from tway._engine.problem import BLANK, Indices, Rows, checked_factors, factor_index
 from tway._engine.search import Search
 from tway._factors.factors import Factors
 from tway._reports import notebook
@@ -170,9 +169,7 @@ class Coverage(Generic[Tuples]):
         return cast(Tuples, frame)
 
     def _positions(self, factors: object) -> list[int]:
-        def index(factor: object, place: str) -> int:
-            return integer(factor, f"a factor index in {place}", 0, self._width - 1)
-
+        index = partial(factor_index, width=self._width)
         positions = checked_factors(factors, "factors", self._factors.position if self._factors else index)
         if len(positions) < self.strength:
             raise ValueError(
@@ -198,12 +195,9 @@ class Coverage(Generic[Tuples]):
             return_bound: Also return a number of rows that no such subset is under.
             **search: ``seed``, ``effort``, ``time_limit``, ``threads`` and ``progress``.
         """
-        from tway._base.progress import progress_bar
-
         rows, settings = self._counted, Search.checked(search)
         wants_bound = flag(return_bound, "return_bound")
-        with progress_bar(settings.progress) as report:
-            keywords = settings.seed, settings.effort, settings.time_limit, settings.threads, report
+        with settings.watched() as keywords:
             chosen, bound = rows.kept.core.smallest_subset(rows.scope.core, keywords)
         if not wants_bound:
             return rows.places[chosen]
@@ -303,10 +297,9 @@ class Coverage(Generic[Tuples]):
         return f"<Coverage: {self._share}{invalid}>"
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"version": pickles.VERSION, "rows": self._counted.compact(), "factors": self._factors}
+        return {"rows": self._counted.compact(), "factors": self._factors}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        pickles.check_version(state)
         Coverage.__init__(self, state["rows"], state["factors"])
 
 

@@ -16,10 +16,10 @@ from tway._base.display import (
     counted,
     ends,
     one_short_line,
-    preview,
 )
 from tway._base.errors import listing
 from tway._factors.factors import Factor
+from tway._tables.grid import preview
 
 if TYPE_CHECKING:
     from tway._named.design import Design
@@ -56,8 +56,6 @@ def _bands(design: Design, shown: list[int | None]) -> dict[int, str]:
 
 
 def results(results: Results) -> str:
-    from tway._running.task import describe
-
     design, shown = results.design, ends(len(results.design), MOST_ROWS)
     if len(design) > MOST_ROWS and not results.ok:
         # The failing rows stay, and then those that did not run.
@@ -73,9 +71,9 @@ def results(results: Results) -> str:
             grid[line + 1] += [ELLIPSIS] * 2
             continue
         ran, failed = results.ran[row], results.failed[row]
-        error = results.errors.get(row) if ran else results.plot_errors.get(int(design.whole_plot[row]))
+        error = results._error(row, int(design.whole_plot[row]))
         outcome = "failed" if failed else "passed" if ran else "not run"
-        outcome += "" if error is None else f": {one_short_line(describe(error).splitlines()[0], 80)}"
+        outcome += "" if error is None else f": {one_short_line(error.splitlines()[0], 80)}"
         grid[line + 1] += [outcome, f"{results.seconds[row]:.3f}" if ran else ""]
         styles[line] = FAILED if failed else styles[line]
     return as_html(grid, results.summary(), row_styles=styles)

@@ -4,18 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations, groupby, islice
-from reprlib import repr as brief
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tway import _core
-from tway._base.checks import integer, ordered
+from tway._base.checks import integer
 from tway._base.display import counted, one_short_line
 from tway._base.errors import listing, needs_extra
-from tway._base.levels import is_missing, plain
-from tway._engine.problem import BLANK, Problem, Rows
+from tway._engine.problem import BLANK, Rows
+from tway._engine.ranking import Ranking
 from tway._factors.factors import Factor, Factors
 from tway._reports import notebook
 from tway._tables.delimited import to_tsv
@@ -28,48 +26,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from tway._named.design import Design
-
-# 2 GB as an array with a column for each factor.
-MAX_CELLS = 2**28
-
-
-class Ranking:
-    """The core's answer, for rows that ran."""
-
-    def __init__(self, problem: Problem, rows: Rows, failed: object, max_strength: int) -> None:
-        self.max_strength = integer(max_strength, "max_strength", 1)
-        self._width = len(problem.counts)
-        self.ran, self.failed = outcomes(failed, len(rows))
-        rows = np.where(self.ran[:, None], rows, BLANK)
-        self.cells, self.probability, self.failures, explained, invalid = _core.suspects(
-            problem.core, rows, self.failed.tolist(), self.max_strength
-        )
-        self.invalid_rows = np.array(invalid, dtype=np.int64)
-        self.ran[invalid] = self.failed[invalid] = False
-        self.unexplained = self.failed & ~np.array(explained, dtype=np.bool_)
-
-    def tuples(self, limit: int | None = None) -> Rows:
-        """A row for each suspect, with -1 for the other factors."""
-        cells = self.cells[:limit]
-        if len(cells) * self._width > MAX_CELLS:
-            raise ValueError(f"{len(cells):,} suspects are too many to list. Use a lower max_strength.")
-        tuples = np.full((len(cells), self._width), BLANK, dtype=np.int64)
-        suspect, place = np.nonzero(cells[:, :, 0] != BLANK)
-        tuples[suspect, cells[suspect, place, 0]] = cells[suspect, place, 1]
-        return tuples
-
-
-def outcomes(failed: object, count: int) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-    """Which rows ran, and which failed."""
-    given = [plain(outcome) for outcome in ordered(failed, "failed", "True, False or None for each row")]
-    if len(given) != count:
-        raise ValueError(f"failed must have an outcome for each of the {count:,} rows, not {len(given):,}")
-    ran = [not is_missing(each) for each in given]
-    for row, outcome in enumerate(given):
-        if ran[row] and not (isinstance(outcome, (int, float)) and outcome in (0, 1)):
-            raise TypeError(f"failed[{row}] must be True, False, or None if not run, not {brief(outcome)}")
-    has_failed = [has_run and bool(outcome) for has_run, outcome in zip(ran, given, strict=True)]
-    return np.array(ran, dtype=np.bool_), np.array(has_failed, dtype=np.bool_)
 
 
 def row_numbers(indices: NDArray[np.int64], file_rows: Sequence[int]) -> str:
@@ -115,7 +71,7 @@ class Suspects(Sequence[dict[str, Any]]):
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
             return [self[each] for each in range(len(self))[index]]
-        return {self._factors[f].name: self._factors[f].levels[level] for f, level in self._cells(index)}
+        return self._factors.named(self._cells(index))
 
     def _cells(self, index: int) -> tuple[tuple[int, int], ...]:
         return tuple((f, level) for f, level in self._ranking.cells[index].tolist() if f != BLANK)
@@ -163,11 +119,9 @@ class Suspects(Sequence[dict[str, Any]]):
             tied = len(shown) + sum(1 for _ in group)  # noqa: B031
             chance = self._chance(shown[0])
             for index in shown:
-                cells = (
-                    f"{self._factors[f].name}={self._factors[f].labels[at]}" for f, at in self._cells(index)
-                )
+                cells = self._factors.worded(self._cells(index))
                 count, tie = self.failures[index], f", tied with {counted(tied - 1, 'other')}" * (tied > 1)
-                yield f"{' and '.join(cells)}: {count} of {count} fail; in no passing case ({chance}{tie})"
+                yield f"{cells}: {count} of {count} fail; in no passing case ({chance}{tie})"
             limit -= len(shown)
 
     def _leading(self) -> Iterator[int]:
@@ -208,8 +162,7 @@ class Suspects(Sequence[dict[str, Any]]):
         return every if shown == len(self) else f"the leading {shown:,} of {every}"
 
     def _worded(self, index: int) -> str:
-        cells = ((self._factors[f].name, self._factors[f].labels[at]) for f, at in self._cells(index))
-        return " and ".join("=".join(map(one_short_line, cell)) for cell in cells)
+        return self._factors.worded(self._cells(index), one_short_line)
 
     def _chance(self, index: int) -> str:
         return f"{self.probability[index]:.0%}" if self.probability[index] >= 0.005 else "under 1%"

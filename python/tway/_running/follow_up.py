@@ -3,23 +3,21 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from tway._base.checks import integer
 from tway._base.progress import progress_bar
-from tway._engine.plots import Plots
-from tway._engine.problem import Rows
+from tway._engine.ranking import outcomes
 from tway._engine.search import Search
-from tway._named.design import Design
 from tway._reports.causes import Causes, Finding
-from tway._reports.suspects import outcomes
 from tway._running.results import Results
 from tway._running.runner import check_functions, plot_tasks
 
 if TYPE_CHECKING:
+    from tway._named.design import Design
     from tway._running.task import Task
 
 # The loop ends when this many of its set-ups have failed.
@@ -42,7 +40,7 @@ def _known(failed: object, count: int) -> list[bool | None]:
 def proposal(design: Design, finding: Finding) -> Design:
     """The next rows, with those of one whole plot together."""
     plots = [row.tobytes() for row in finding.next[:, finding.hard]]
-    return _like(design, finding.next[np.argsort([plots.index(plot) for plot in plots], kind="stable")])
+    return design._with_rows(finding.next[np.argsort([plots.index(plot) for plot in plots], kind="stable")])
 
 
 def conclusion(design: Design, failed: object, finding: Finding) -> Causes:
@@ -54,17 +52,6 @@ def conclusion(design: Design, failed: object, finding: Finding) -> Causes:
 def causes(design: Design, failed: object) -> Causes:
     known = _known(failed, len(design))
     return conclusion(design, known, examine(design, known, 1))
-
-
-def joined(first: Design, second: Design) -> Design:
-    second = first.model.design(second)
-    marks = [*first.whole_plot.tolist(), *(second.whole_plot + first.resets).tolist()]
-    return _like(first, np.concatenate([first.array, second.array]), marks)
-
-
-def _like(design: Design, rows: Rows, marks: Sequence[object] | None = None) -> Design:
-    plots = design._plots and Plots.found(rows, design._plots.plan.hard, marks)
-    return Design(design.model, rows, design.strength, [], None, plots=plots)
 
 
 def find_causes(
@@ -128,7 +115,7 @@ class _Loop:
         setup: Callable[[dict[str, Any]], object] | None,
         report: Callable[[float, int], object] | None,
     ) -> None:
-        (task,) = plot_tasks(_like(self._design, self._finding.next), test, setup)
+        (task,) = plot_tasks(self._design._with_rows(self._finding.next), test, setup)
         hard, errors = self._finding.hard, []
 
         def after_row() -> None:
@@ -159,6 +146,6 @@ class _Loop:
 
     def result(self) -> Causes:
         marks = [f"further {at}" for at, task in enumerate(self._tasks) for _ in task.rows]
-        design = _like(self._design, self._rows, [*self._design.whole_plot.tolist(), *marks])
+        design = self._design._with_rows(self._rows, [*self._design.whole_plot.tolist(), *marks])
         results = Results(design, self._tasks, self.interrupted, self._first)
         return Causes(results, self._finding, len(self._design), self._stop)

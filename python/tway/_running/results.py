@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from tway._base.display import counted
 from tway._base.errors import needs_extra
 from tway._reports import notebook
+from tway._running.task import Task, describe
 from tway._tables.plot_column import unused_heading
 
 if TYPE_CHECKING:
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from tway._named.design import Design
     from tway._reports.causes import Causes
     from tway._reports.suspects import Suspects
-    from tway._running.task import Task
 
 
 class Results:
@@ -93,21 +93,20 @@ class Results:
         frame, plots = self.design.to_frame(), self.design.whole_plot
         from pandas.arrays import BooleanArray
 
-        from tway._running.task import describe
-
-        errors = [
-            self.errors.get(row) if self.ran[row] else self.plot_errors.get(plot)
-            for row, plot in enumerate(plots.tolist())
-        ]
         columns: dict[str, Any] = {
             "ran": self.ran,
             "failed": BooleanArray(self.failed, ~self.ran, copy=True),
             "seconds": self.seconds,
             "setup_seconds": np.where(np.diff(plots, prepend=-1), self.setup_seconds[plots], np.nan),
-            "error": [None if error is None else describe(error) for error in errors],
+            "error": [self._error(row, plot) for row, plot in enumerate(plots.tolist())],
         }
         factors = self.design.model._factors
         return frame.assign(**{unused_heading(name, factors): cells for name, cells in columns.items()})
+
+    def _error(self, row: int, plot: int) -> str | None:
+        """What the row raised, or what kept it from running."""
+        error = self.errors.get(row) if self.ran[row] else self.plot_errors.get(plot)
+        return None if error is None else describe(error)
 
     def suspects(self, *, max_strength: int = 3) -> Suspects:
         """Rank the combinations that may have made rows fail, as `Design.suspects` does."""
@@ -126,9 +125,7 @@ class Results:
         progress: bool | None = None,
     ) -> Causes:
         """Go on from these results as `Design.find_causes` does, without running the design again."""
-        from tway._running.follow_up import find_causes
-
-        return find_causes(self.design, self, test, setup, max_rows, progress)
+        return self.design._find_causes(self, test, setup, max_rows, progress)
 
     @property
     def _outcomes(self) -> list[bool | None]:

@@ -18,9 +18,10 @@ from tway._engine.problem import BLANK
 from tway._factors.bins import bins_for, is_number, locate
 from tway._factors.factors import Factor, Factors
 from tway._tables.cells import LOST_BY_PANDAS, Cells
+from tway._tables.frames import columns_of
 from tway._tables.grid import Columns
 from tway._tables.plot_column import without_plot_column
-from tway._tables.read import _match_headings
+from tway._tables.read import match_headings
 
 
 class Coded(NamedTuple):
@@ -31,23 +32,12 @@ class Coded(NamedTuple):
     is_ordered: bool = False
 
 
-def columns_of(table: Any) -> Columns | None:
-    """With a narwhals series for the cells of each column, or None if `table` is no data frame."""
-    frame = nw.from_native(table, pass_through=True)
-    if isinstance(frame, nw.LazyFrame):
-        frame = frame.collect()
-    if not isinstance(frame, nw.DataFrame):
-        return None
-    series: list[Any] = list(frame.iter_columns())
-    return Columns(frame.columns, series, range(len(frame)))
-
-
 def read_columns(columns: Columns, factors: Factors, source: str) -> NDArray[np.integer]:
     """What `read_table` gives, in the narrowest integers."""
     columns, _ = without_plot_column(columns, factors)
     dtype = np.min_scalar_type(-max(len(factor.levels) for factor in factors))
     rows = np.full((len(columns.row_numbers), len(factors)), BLANK, dtype=dtype, order="F")
-    for position, column in _match_headings(columns, factors, source).items():
+    for position, column in match_headings(columns, factors, source).items():
         rows[:, position] = _levels(columns.cells[column], factors[position], source)
     return rows
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def from_frame(table: Any) -> Columns | None:
-    """The columns, or None if `table` is no data frame."""
+def columns_of(table: Any) -> Columns | None:
+    """With a narwhals series for the cells of each column, or None if `table` is no data frame."""
     import narwhals.stable.v2 as nw
 
     frame = nw.from_native(table, pass_through=True)
@@ -25,7 +25,15 @@ def from_frame(table: Any) -> Columns | None:
         frame = frame.collect()
     if not isinstance(frame, nw.DataFrame):
         return None
-    return Columns(frame.columns, [column.to_list() for column in frame.iter_columns()], range(len(frame)))
+    series: list[Any] = list(frame.iter_columns())
+    return Columns(frame.columns, series, range(len(frame)))
+
+
+def from_frame(table: Any) -> Columns | None:
+    """As `columns_of`, with lists for the cells."""
+    if (columns := columns_of(table)) is None:
+        return None
+    return columns._replace(cells=[cast(Any, series).to_list() for series in columns.cells])
 
 
 def to_frame(factors: Factors, rows: Rows) -> pd.DataFrame:

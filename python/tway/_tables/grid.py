@@ -7,9 +7,10 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from tway._base.display import ELLIPSIS, MOST_COLUMNS, MOST_ROWS, ends, one_short_line
 from tway._base.errors import ModelError, listing
 from tway._engine.problem import Rows
-from tway._factors.factors import Factors
+from tway._factors.factors import Factor, Factors
 from tway._tables.cells import UNSTATED, Headings
 
 # Lines of cells, as in a text file or a sheet.
@@ -92,3 +93,16 @@ def to_grid(factors: Factors, rows: Rows) -> list[Sequence[str]]:
         np.array(factor.labels, dtype=object)[column] for factor, column in zip(factors, rows.T, strict=True)
     ]
     return [list(factors.by_name), *zip(*columns, strict=True)]
+
+
+def preview(factors: Sequence[Factor], rows: Rows, shown: Sequence[int | None] = ()) -> list[list[str]]:
+    """A header and numbered rows, by default without the middle of a large table. None marks a gap."""
+    columns = ends(len(factors), MOST_COLUMNS)
+    grid = [["", *(ELLIPSIS if column is None else factors[column].name for column in columns)]]
+    for row in shown or ends(len(rows), MOST_ROWS):
+        cells = [
+            ELLIPSIS if row is None or column is None else factors[column].labels[rows[row, column]]
+            for column in columns
+        ]
+        grid.append([ELLIPSIS if row is None else str(row), *cells])
+    return [[one_short_line(cell) for cell in line] for line in grid]

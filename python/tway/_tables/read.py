@@ -62,7 +62,7 @@ def read_table(table: Table, factors: Factors, argument: str) -> tuple[Rows, Seq
         # A dict has no room for remarks or results, so each of its keys must be a factor.
         matched = {factors.position(name, argument): column for column, name in enumerate(columns.headings)}
     else:
-        matched = _match_headings(columns, factors, argument)
+        matched = match_headings(columns, factors, argument)
     return _match_cells(columns, matched, factors, argument), marks
 
 
@@ -78,7 +78,7 @@ def read_results(path: FilePath, factors: Factors, heading: str | None) -> tuple
 
 def _sheet(columns: Columns, factors: Factors, source: str) -> Sheet:
     columns, marks = without_plot_column(columns, factors)
-    matched = _match_headings(columns, factors, source)
+    matched = match_headings(columns, factors, source)
     rows, used = _match_cells(columns, matched, factors, source, OPEN_WORDS), set(matched.values())
     others = [
         each for at, each in enumerate(zip(columns.headings, columns.cells, strict=True)) if at not in used
@@ -113,7 +113,7 @@ def _dicts(table: object, argument: str) -> Sequence[Mapping[Any, object]]:
     return records
 
 
-def _match_headings(columns: Columns, factors: Factors, source: str) -> dict[int, int]:
+def match_headings(columns: Columns, factors: Factors, source: str) -> dict[int, int]:
     """The column of each factor that has one. Other columns are ignored, unless they look like a slip."""
     headings = Headings(factors)
     matched: dict[int, int] = {}
