@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 
 from tway._arrays.matrices import Ones, ones_of
 from tway._base.errors import warn
+from tway._base.levels import plain
 from tway._labelled.costs import COST_HEADINGS, column_costs, cost_of
 from tway._suites.suite import Suite
 from tway._tables.labelled import Labelled, check_distinct, check_visibly_distinct, label_of, words
-from tway._tables.ticks import are_ticks, tick, without_missing, without_remarks
+from tway._tables.ticks import are_ticks, tick, ticks_of, without_missing, without_remarks
 
 
 def _headings(*nouns: str) -> set[str]:
@@ -163,14 +164,13 @@ def _has_tests_in_rows(table: Labelled, labels: Sequence[object], is_labelled: b
 
 
 def _ticks(table: Labelled, columns: Sequence[int]) -> NDArray[np.bool_]:
-    matrix = np.empty((len(table.row_numbers), len(columns)), np.bool_)
-    for at, cells in enumerate(without_missing(table, columns)):
-        ticks = list(map(tick, cells))
-        if None in ticks:
-            row = ticks.index(None)
-            raise ValueError(
-                f"{table.place(row, columns[at])}: {cells[row]!r} is no tick. Write 1, x, yes or true, "
-                'and 0, no, false or nothing. A long table needs the headings "test" and "requirement".'
-            )
-        matrix[:, at] = ticks
-    return matrix
+    cells = without_missing(table, columns)
+    ticks = np.array([ticks_of(column) for column in cells]).reshape(len(columns), len(table.row_numbers))
+    matrix = ticks.astype(np.bool_, copy=False)
+    if (slips := matrix != ticks).any():
+        at, row = np.argwhere(slips)[0].tolist()
+        raise ValueError(
+            f"{table.place(row, columns[at])}: {plain(cells[at][row])!r} is no tick. Write 1, x, yes or "
+            'true, and 0, no, false or nothing. A long table needs the headings "test" and "requirement".'
+        )
+    return matrix.T

@@ -12,6 +12,8 @@ from pathlib import Path
 from reprlib import repr as brief
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from tway._base.files import is_json, is_xlsx
 from tway._base.levels import is_missing, plain
 from tway._tables.cells import UNSTATED, loose
@@ -111,7 +113,10 @@ def _labelled(columns: Columns, source: str, is_file: bool = False) -> Labelled:
 
 def _from_pandas(frame: Any, source: str) -> Labelled:
     """Only pandas has an index, and headings that repeat. Numbers that have no name are no labels."""
-    index, cells = frame.index, [column.tolist() for _, column in frame.items()]
+    index, dtypes = frame.index, set(frame.dtypes)
+    # A matrix of whole numbers stays an array, which is read in bulk.
+    is_matrix = len(dtypes) == 1 and all(isinstance(d, np.dtype) and d.kind in "biu" for d in dtypes)
+    cells = list(frame.to_numpy().T) if is_matrix else [column.tolist() for _, column in frame.items()]
     headings = list(map(label_of, frame.columns))
     if index.name is None and index.dtype.kind in "iu":
         return Labelled(source, headings, cells, index.tolist(), is_file=False)

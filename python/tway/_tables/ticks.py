@@ -5,6 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from tway._base.levels import is_missing, plain
 from tway._tables.cells import NUMBER, loose
@@ -33,6 +37,18 @@ def _text_tick(cell: str) -> bool | None:
     return tick(float(number)) if NUMBER.fullmatch(number) else _TICKS.get(text)
 
 
+def ticks_of(cells: Sequence[object]) -> NDArray[Any]:
+    """1 for yes, 0 for no, and another number for a cell that is no tick."""
+    if isinstance(cells, np.ndarray):
+        return cells
+    numbers = {False: 0, True: 1, None: 2}
+    try:
+        known = {cell: numbers[tick(cell)] for cell in set(cells)}
+    except TypeError:  # A cell that cannot be hashed is no tick.
+        return np.array([numbers[tick(cell)] for cell in cells])
+    return np.frombuffer(bytes(map(known.__getitem__, cells)), np.uint8)
+
+
 def are_ticks(cells: Iterable[object]) -> bool:
     return all(tick(cell) is not None or is_missing(cell) for cell in cells)
 
@@ -47,7 +63,8 @@ def without_missing(table: Labelled, columns: Sequence[int]) -> list[Sequence[ob
     """A frame has NaN for the blanks among marks such as x. Among any other values, it is an unknown."""
     cells = [table.cells[at] for at in columns]
     for at, column in zip(columns, cells, strict=True):
-        if set(map(type, column)) <= {str, int, bool} or not any(map(is_missing, column)):
+        is_plain = isinstance(column, np.ndarray) or set(map(type, column)) <= {str, int, bool}
+        if is_plain or not any(map(is_missing, column)):
             continue
         stated = [cell for column in cells for cell in column if not is_missing(cell)]
         if stated and all(isinstance(cell, str) and tick(cell) for cell in stated):
