@@ -1,40 +1,100 @@
-"""Runs the examples of the README and the manual, each page in a scratch folder."""
+"""Runs the examples of the README and the manual, and checks their links and the reference."""
 
+import argparse
 import doctest
 import re
 import shlex
 import shutil
+import subprocess
+import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 
+import tway
 from tway._cli import main
 
 ROOT = Path(__file__).parents[1]
-BLOCK = re.compile(r"^```(pycon|console|pict)\n(.*?)^```", re.MULTILINE | re.DOTALL)
-PAGES = [
-    page
-    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-    if BLOCK.search(page.read_text("utf-8"))
-]
+BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+COMMAND = re.compile(r"^\$ (?:(\w+)=(\w+) )?(tway|pytest) (.*)\n((?:[^$].*\n)*)", re.MULTILINE)
+# The first line of each is a comment with the file's name.
+FILES = {"pict", "acts", "csv", "python"}
+# Commands that install, test or benchmark, and synopses.
+NOT_RUN = {"sh", "text"}
+PYTEST = [sys.executable, "-m", "pytest", "-p", "_tway_pytest", "-p", "pytest_cov.plugin"]
+REFERENCE = (ROOT / "docs" / "reference.md").read_text("utf-8")
+
+each_page = pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name
+)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@each_page
 def test_examples_run_as_shown(page, tmp_path, monkeypatch, capsys):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     names = {}
     for language, text in BLOCK.findall(page.read_text("utf-8")):
-        if language == "pict":  # Its first line is a comment with the file's name.
+        if language in FILES:
             Path(text.split()[1]).write_text(text, "utf-8")
         elif language == "console":
-            for command, shown in re.findall(r"^\$ tway (.*)\n((?:[^$].*\n)*)", text, re.MULTILINE):
-                main(shlex.split(command))
-                assert doctest.OutputChecker().check_output(
-                    shown, "".join(capsys.readouterr()), doctest.ELLIPSIS
-                )
-        else:
+            commands = COMMAND.findall(text)
+            assert len(commands) == f"\n{text}".count("\n$ ")
+            for variable, value, program, command, shown in commands:
+                if variable:
+                    monkeypatch.setenv(variable, value)
+                if program == "tway":
+                    main(shlex.split(command))
+                    printed = "".join(capsys.readouterr())
+                else:
+                    printed = subprocess.run(
+                        [*PYTEST, *shlex.split(command)], stdout=subprocess.PIPE, text=True
+                    ).stdout
+                assert doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS), printed
+        elif language not in NOT_RUN:
             test = doctest.DocTestParser().get_doctest(text, names, page.name, str(page), 0)
             result = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test, clear_globs=False)
             assert (result.failed, result.attempted > 0) == (0, True)
             names = test.globs
+
+
+def prose(page):
+    return BLOCK.sub("", page.read_text("utf-8"))
+
+
+@each_page
+def test_links_lead_somewhere(page):
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page)):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", prose(target).lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+    assert page.name == "README.md" or f"(docs/{page.name})" in prose(ROOT / "README.md")
+
+
+def test_the_reference_has_every_public_name(bookshop):
+    assert [name for name in tway.__all__ if not re.search(rf"[`.@ ]{name}\b", REFERENCE)] == []
+    design = bookshop.orthogonal_array()
+    results = design.run(bool)
+    objects = [
+        *(bookshop, design, design.coverage(), design.orthogonal, design.balance()),
+        *(results, results.suspects(), results.find_causes(bool), bookshop.compare(["Card"], reset_cost=1)),
+        tway.minimize_suite(ROOT / "examples" / "features.csv"),
+        tway.diagnose(ROOT / "examples" / "defects.csv"),
+    ]
+    for each in objects:
+        section = re.search(
+            rf"^## [\w ]*\b{type(each).__name__}\b.*?^## ", REFERENCE, re.MULTILINE | re.DOTALL
+        )[0]
+        members = {name for name in dir(each) if not name.startswith("_")} - {"count", "index"}
+        assert members - set(re.findall(r"\.(\w+)", section)) == set()
+
+
+@pytest.mark.parametrize("command", ["generate", "coverage", "suspects", "minimize", "diagnose"])
+def test_the_reference_has_every_option(command):
+    parser = argparse.ArgumentParser()
+    import_module(f"tway._cli.{command}").add_arguments(parser.add_argument)
+    assert set(re.findall(r"--[\w-]+", parser.format_help())) <= set(re.findall(r"--[\w-]+", REFERENCE))
