@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from datetime import datetime, time
 from decimal import Decimal
 from functools import cached_property
@@ -83,6 +83,15 @@ class Cells:
         if (level := self._known.get(key)) is None:
             level = self._known[key] = self._match(cell)
         return level
+
+    def levels_of_texts(self, cells: Sequence[object]) -> list[int] | None:
+        """In bulk, or None unless every cell is a text that means a level."""
+        if set(map(type, cells)) != {str}:
+            return None
+        try:
+            return list(map({text: self._match(text) for text in set(cells)}.__getitem__, cells))
+        except ModelError:
+            return None
 
     def _match(self, cell: object) -> int:
         if cell is UNSTATED:

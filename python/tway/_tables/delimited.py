@@ -64,7 +64,7 @@ def _separators(path: Path) -> str:
 
 def _lines(text: str, path: Path, separator: str, quoted: bool = True) -> Iterator[list[str]]:
     """An empty line is added. It comes out last, unless an open quote takes it in."""
-    is_csv = path.suffix.lower() == ".csv"
+    has_guards = path.suffix.lower() == ".csv" and "'" in text
     if separator != "\t" and f'{separator} "' in text:
         # People type a space before a quoted cell. Before any other it may be part of the level.
         text = re.sub(rf'(?<![^{separator}\r\n]) *("[^"]*(?:""[^"]*)*")', r"\1", text)
@@ -75,7 +75,7 @@ def _lines(text: str, path: Path, separator: str, quoted: bool = True) -> Iterat
     )
     try:
         for line in reader:
-            yield [_unguarded(cell) for cell in line] if is_csv else line
+            yield [_unguarded(cell) for cell in line] if has_guards else line
     except csv.Error as error:
         raise ModelError(f"{path}, line {reader.line_num}: {error}") from None
 

@@ -149,8 +149,8 @@ def _match_cells(
     faults: dict[str, list[int]] = {}
     for position, column in matched.items():
         cells, room = Cells(factors[position], open_words), MOST_FAULTS
-        levels: list[int] = []
-        for cell in columns.cells[column]:
+        levels = cells.levels_of_texts(columns.cells[column]) or []
+        for cell in columns.cells[column][len(levels) :]:
             try:
                 levels.append(cells.level(cell))
             except ModelError as error:
