@@ -275,7 +275,7 @@ def test_progress_counts_rows(capsys):
     ("arguments", "message"),
     [
         ((None,), "test must be a function"),
-        ((faulty,), r"test cannot be called as test\(row\): missing .* 'db'"),
+        ((faulty,), r"test cannot be called as test\(row\): missing .* 'db'.* only if you pass setup"),
         ((dies_on_c, dict), r"test cannot be called as test\(row, context\)"),
         ((faulty, lambda: 1), r"setup cannot be called as setup\(hard_levels\)"),
         ((asynchronous,), "test is async"),
