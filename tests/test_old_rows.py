@@ -154,3 +154,11 @@ def test_a_workbook_with_another_sheet_is_not_replaced(tway_on):
     book.save("t.xlsx")
     assert tway_on("", again)[0] == 2
     assert openpyxl.load_workbook("t.xlsx").sheetnames == ["design", "cover"]
+
+
+@pytest.mark.parametrize(("cell", "remark"), [("", "no valid row has a result yet"), ("ok", "no row failed")])
+def test_an_unfilled_column_of_results_is_no_success(tway_on, cell, remark):
+    assert (
+        tway_on(f"Type,Size,Format,result\nSpan,10,FAT,{cell}\n", "suspects m.pict old.csv")[1]
+        == f"{remark}\n"
+    )

@@ -134,7 +134,7 @@ class Suspects(Sequence[dict[str, Any]]):
 
     def _remarks(self) -> Iterator[str]:
         if not self._ranking.failed.any():
-            yield "no row failed"
+            yield "no row failed" if self._ranking.ran.any() else "no valid row has a result yet"
         elif not (self._ranking.ran & ~self._ranking.failed).any():
             yield "no row passed, so nothing is cleared; the cause may lie outside the model"
         if self.hard_cleared:
