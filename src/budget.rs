@@ -46,6 +46,15 @@ impl Monitor {
     }
 }
 
+/// The work that follows a search.
+#[derive(Clone, Copy, Default)]
+pub struct Closing {
+    pub fixed: f64,
+    pub per_row: f64,
+    /// It stands in until there is a result.
+    pub expected_rows: usize,
+}
+
 /// The work and time left to one call.
 pub struct Budget<'a> {
     monitor: &'a Monitor,
@@ -56,8 +65,7 @@ pub struct Budget<'a> {
     best: (usize, u64),
     started: Instant,
     time_limit: Option<Duration>,
-    /// The work that follows the search for each row, and the rows to expect until a design exists.
-    closing: (f64, usize),
+    closing: Closing,
     /// For a part of a budget, where it starts in the whole and how much of that it is.
     part: Option<(f64, f64)>,
 }
@@ -78,7 +86,7 @@ impl<'a> Budget<'a> {
             best: (usize::MAX, 0),
             started: Instant::now(),
             time_limit: search.time_limit.map(|s| Duration::try_from_secs_f64(s).unwrap_or(Duration::MAX)),
-            closing: (0.0, 0),
+            closing: Closing::default(),
             part: None,
         })
     }
@@ -92,7 +100,7 @@ impl<'a> Budget<'a> {
             best: (usize::MAX, 0),
             started: Instant::now(),
             time_limit: self.time_left().map(|left| left.mul_f64(share)),
-            closing: (0.0, 0),
+            closing: Closing::default(),
             part: Some((start + length * used, length * (1.0 - used) * share)),
             ..*self
         };
@@ -102,13 +110,13 @@ impl<'a> Budget<'a> {
     }
 
     /// Ends the search early enough for the work that follows it to meet the time limit.
-    pub fn leave_time_for(&mut self, work_per_row: f64, expected_rows: usize) {
-        self.closing = (work_per_row, expected_rows);
+    pub fn leave_time_for(&mut self, closing: Closing) {
+        self.closing = closing;
     }
 
     fn search_time(&self) -> Option<Duration> {
-        let rows = if self.best.0 == usize::MAX { self.closing.1 } else { self.best.0 };
-        let closing = Duration::from_nanos((self.closing.0 * rows as f64) as u64);
+        let rows = if self.best.0 == usize::MAX { self.closing.expected_rows } else { self.best.0 };
+        let closing = Duration::from_nanos((self.closing.fixed + self.closing.per_row * rows as f64) as u64);
         self.time_limit.map(|limit| limit.saturating_sub(closing))
     }
 

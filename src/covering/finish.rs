@@ -6,7 +6,7 @@ use super::draft::{Draft, Sketch};
 use super::job::Job;
 use super::{Design, fill, size};
 use crate::bits::Block;
-use crate::budget::Budget;
+use crate::budget::{Budget, Closing};
 use crate::coverage::{self, Walk};
 use crate::error::{Error, Result};
 use crate::model::{BLANK, Rows};
@@ -24,7 +24,13 @@ pub(crate) fn leave_time(job: Job, budget: &mut Budget) {
     let polishing =
         (walk * 200.0).min(4e8 / rows) + if walk * rows <= MAX_WALK { 3.0 * counting } else { 0.0 };
     let filling = cells * if job.model.has_constraints() { 150.0 } else { 30.0 };
-    budget.leave_time_for(counting + polishing + filling, rows as usize);
+    // Each cell is propagated, to tell the infeasible tuples from the missing ones.
+    let fixed = 1.5 * job.model.cells().count() as f64 * (job.model.constraint_count() as f64).min(1e5);
+    budget.leave_time_for(Closing {
+        fixed,
+        per_row: counting + polishing + filling,
+        expected_rows: rows as usize,
+    });
 }
 
 pub(super) fn design(job: Job, sketch: Sketch, lower_bound: usize, rng: &mut Pcg64Mcg) -> Result<Design> {

@@ -139,6 +139,10 @@ impl Model {
         self.component[factor].is_some()
     }
 
+    pub(crate) fn constraint_count(&self) -> usize {
+        self.constraints.len()
+    }
+
     pub fn has_constraints(&self) -> bool {
         self.component.iter().any(Option::is_some)
     }

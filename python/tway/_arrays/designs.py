@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from tway._arrays.arguments import Forbid, Groups, Levels, checked_demands, problem_of
 from tway._engine.plots import Plan
 from tway._engine.problem import Rows, checked_hard, factor_index
-from tway._engine.search import overrun_told
+from tway._engine.search import on_time
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -69,9 +69,9 @@ def covering_array(
     Returns:
         An int64 array with a row for each test and a column for each factor.
     """
-    problem = problem_of(levels, forbid)
-    with overrun_told(search):
-        rows, quality = problem.cover(*checked_demands(problem, strength, groups, include), max_rows, search)
+    with on_time(search) as left:
+        problem = problem_of(levels, forbid)
+        rows, quality = problem.cover(*checked_demands(problem, strength, groups, include), max_rows, left())
     return (rows, quality.lower_bound) if return_bound else rows
 
 
@@ -127,11 +127,11 @@ def split_plot(
         The rows, and the whole plot of each, numbered from 0. With `return_bound`, also the pair of lower
         bounds on the whole plots and the rows.
     """
-    problem = problem_of(levels, forbid)
-    factors = checked_hard(hard, partial(factor_index, width=len(problem.counts)))
-    plan = Plan.checked(factors, method, reset_cost, rows_per_plot)
-    demands = checked_demands(problem, strength, groups, include)
-    with overrun_told(search):
-        rows, quality, plots = problem.split(*demands, plan, search)
+    with on_time(search) as left:
+        problem = problem_of(levels, forbid)
+        factors = checked_hard(hard, partial(factor_index, width=len(problem.counts)))
+        plan = Plan.checked(factors, method, reset_cost, rows_per_plot)
+        demands = checked_demands(problem, strength, groups, include)
+        rows, quality, plots = problem.split(*demands, plan, left())
     bounds = plots.lower_bound or 1, quality.lower_bound
     return (rows, plots.numbers, bounds) if return_bound else (rows, plots.numbers)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple, TypedDict
 
@@ -57,9 +57,9 @@ class Search(NamedTuple):
 
 
 @contextmanager
-def overrun_told(keywords: Mapping[str, object]) -> Iterator[None]:
-    """Warn if the design, which is owed however long it takes, comes clearly after the time limit."""
+def on_time(keywords: Mapping[str, object]) -> Iterator[Callable[[], Mapping[str, object]]]:
+    """Give the keywords with the time then left, and warn if the design, which is owed, comes late."""
     limit, start = Search.checked(keywords).time_limit, time.perf_counter()
-    yield
+    yield lambda: {**keywords, "time_limit": limit and max(0, limit + start - time.perf_counter())}
     if limit and (seconds := time.perf_counter() - start) > 1.1 * limit + 0.05:
         warn(f"time_limit={limit:g} is too short: a complete, checked design took {seconds:.3g} s")

@@ -19,7 +19,7 @@ from tway._engine.counted import Packed, Scope
 from tway._engine.orthogonality import Orthogonality
 from tway._engine.plots import Plan, Plots
 from tway._engine.problem import Constraint, Groups, Problem, Rows, checked_groups, checked_hard
-from tway._engine.search import overrun_told
+from tway._engine.search import on_time
 from tway._factors.constraints import from_conditions, from_forbid, from_rules
 from tway._factors.factors import Factor, Factors
 from tway._named.demands import Demands
@@ -143,9 +143,9 @@ class Model:
             **search: ``seed``, ``effort``, ``time_limit``, ``threads`` and ``progress``.
         """
         strength = self._problem.checked_strength(strength)
-        required, included = self._required(strength, groups), self._included(include)
-        with overrun_told(search):
-            rows, quality = self._demands.cover(self._problem, strength, required, included, max_rows, search)
+        with on_time(search) as left:
+            required, included = self._required(strength, groups), self._included(include)
+            rows, quality = self._demands.cover(self._problem, strength, required, included, max_rows, left())
         return Design(self, rows, *required, quality)
 
     def split_plot(
@@ -176,8 +176,8 @@ class Model:
         """
         plan = Plan.checked(checked_hard(hard, self._factors.position), method, reset_cost, rows_per_plot)
         required = self._required(self._problem.checked_strength(strength), groups)
-        with overrun_told(search):
-            rows, quality, plots = self._problem.split(*required, self._included(include), plan, search)
+        with on_time(search) as left:
+            rows, quality, plots = self._problem.split(*required, self._included(include), plan, left())
         return Design(self, self._demands.open_results(self._problem, rows), *required, quality, plots=plots)
 
     def compare(
