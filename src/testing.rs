@@ -1,19 +1,26 @@
 //! Random small models, and answers about them by brute force.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use crate::budget::Monitor;
-use crate::model::{BLANK, Formula, Level, Model, Table};
+use crate::coverage::Group;
+use crate::model::{BLANK, Formula, Level, Model, Rows, Table};
 
 pub type Tuple = Vec<(usize, Level)>;
 
 /// The same cases on every run. `PROPTEST_CASES` asks for more.
 pub fn config() -> ProptestConfig {
-    ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
+    ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_local_rejects: u32::MAX,
+        max_global_rejects: u32::MAX,
+        ..ProptestConfig::default()
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -85,21 +92,81 @@ impl Sample {
         let rows = self.levels.iter().map(|&count| 0..count as Level).multi_cartesian_product();
         rows.filter(|row| self.constraints.iter().all(|constraint| constraint.holds(row))).collect()
     }
+}
 
-    /// Whether so few valid rows can hold all feasible tuples.
-    pub fn can_cover(&self, strength: usize, rows: usize) -> bool {
-        fn search(left: &BTreeSet<Tuple>, covers: &[BTreeSet<Tuple>], rows: usize) -> bool {
-            let Some(first) = left.first() else { return true };
-            let by_factors = left.iter().counts_by(|tuple| tuple.iter().map(|cell| cell.0).collect_vec());
-            by_factors.values().all(|&count| count <= rows)
-                && covers
-                    .iter()
-                    .any(|cover| cover.contains(first) && search(&(left - cover), covers, rows - 1))
-        }
-        let valid = self.valid_rows();
-        let covers = valid.iter().map(|row| tuples([row], strength)).collect_vec();
-        search(&tuples(&valid, strength), &covers, rows)
+/// A model with so few valid rows that its optimum can be found.
+pub fn tiny() -> impl Strategy<Value = (Sample, usize)> {
+    prop_oneof![solvable(5, 3), features(6)]
+        .prop_filter("many rows", |(sample, _)| sample.valid_rows().len() <= 24)
+}
+
+/// Valid rows, with the cells blank whose bits are set.
+pub fn partial_rows(valid: &[Vec<Level>], picks: &[(u16, u8)]) -> Rows {
+    let partial = |&(pick, mask): &(u16, u8)| {
+        let row = valid[usize::from(pick) % valid.len()].iter().enumerate();
+        row.map(|(factor, &level)| if mask >> factor & 1 == 0 { level } else { BLANK }).collect_vec()
+    };
+    Rows::from_rows(valid[0].len(), picks.iter().map(partial))
+}
+
+pub fn completes(row: &[Level], partial: &[Level]) -> bool {
+    partial.iter().zip(row).all(|(&stated, &level)| stated == BLANK || stated == level)
+}
+
+/// For each tuple, a mask of the sets that have it.
+pub fn holders(sets: impl IntoIterator<Item = BTreeSet<Tuple>>) -> Vec<u64> {
+    let mut masks = BTreeMap::<Tuple, u64>::new();
+    for (index, set) in sets.into_iter().enumerate() {
+        set.into_iter().for_each(|tuple| *masks.entry(tuple).or_default() |= 1 << index);
     }
+    masks.into_values().sorted().dedup().collect()
+}
+
+/// The fewest bits that meet every mask, by exhaustive search.
+pub fn fewest(masks: &[u64]) -> usize {
+    fn suffice(masks: &[u64], bits: usize) -> bool {
+        let Some(&first) = masks.first() else { return true };
+        let (mut union, mut disjoint) = (0, 0);
+        for &mask in masks {
+            if mask & union == 0 {
+                (union, disjoint) = (union | mask, disjoint + 1);
+            }
+        }
+        // Once a bit has been tried, the later branches do without it.
+        let branch = |bit: u64| {
+            let rest = masks.iter().filter(|&mask| mask & bit == 0).map(|mask| mask & !(first & (bit - 1)));
+            suffice(&rest.sorted_by_key(|mask| mask.count_ones()).collect_vec(), bits - 1)
+        };
+        disjoint <= bits && (0..64).map(|at| 1 << at).filter(|bit| first & bit != 0).any(branch)
+    }
+    let masks = masks.iter().copied().sorted_by_key(|mask| mask.count_ones()).collect_vec();
+    (0..=64).find(|&bits| suffice(&masks, bits)).expect("no mask is empty")
+}
+
+/// The fewest rows of a design that starts with `include`, and earns all that the valid rows do.
+pub fn optimum(valid: &[Vec<Level>], include: &Rows, earned: impl Fn(&[Level]) -> BTreeSet<Tuple>) -> usize {
+    let masks = holders(valid.iter().map(|row| earned(row)));
+    let completions = include.iter().map(|given| valid.iter().positions(move |row| completes(row, given)));
+    let further = |taken: Vec<usize>| {
+        let is_open = |mask: &u64| taken.iter().all(|row| mask >> row & 1 == 0);
+        fewest(&masks.iter().copied().filter(is_open).collect_vec())
+    };
+    include.len() + completions.multi_cartesian_product().map(further).min().expect("they can be completed")
+}
+
+/// The tuples of one row at a strength, and those of a group.
+pub fn grouped_tuples(row: &[Level], strength: usize, groups: &[Group]) -> BTreeSet<Tuple> {
+    let of_group = |group: &Group| {
+        let inside = (0..row.len()).map(|f| if group.factors.contains(&f) { row[f] } else { BLANK });
+        tuples([inside.collect_vec()], group.strength)
+    };
+    tuples([row], strength).into_iter().chain(groups.iter().flat_map(of_group)).collect()
+}
+
+/// The factors whose bits are set, at one strength more, if they are enough.
+pub fn groups(sample: &Sample, strength: usize, mask: u8) -> Vec<Group> {
+    let factors = (0..sample.levels.len()).filter(|factor| mask >> factor & 1 == 1).collect_vec();
+    Vec::from_iter((factors.len() > strength).then_some(Group { factors, strength: strength + 1 }))
 }
 
 pub fn tuples(rows: impl IntoIterator<Item = impl AsRef<[Level]>>, strength: usize) -> BTreeSet<Tuple> {

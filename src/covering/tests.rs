@@ -2,7 +2,9 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::model::BLANK;
-use crate::testing::{config, features, solvable, tuples};
+use crate::testing::{
+    config, features, grouped_tuples, groups, optimum, partial_rows, solvable, tiny, tuples,
+};
 
 fn design(model: &Model, strength: usize, effort: f64) -> Design {
     let search = Search { effort: Some(effort), ..Search::default() };
@@ -38,17 +40,24 @@ proptest! {
     }
 
     #[test]
-    fn no_bound_exceeds_the_optimum((sample, strength) in prop_oneof![solvable(5, 3), features(6)]) {
-        prop_assume!(sample.valid_rows().len() <= 24);
-        prop_assert!(!sample.can_cover(strength, design(&sample.model(), strength, 0.1).lower_bound - 1));
+    fn no_bound_exceeds_the_optimum(
+        (sample, strength) in tiny(), mask: u8, picks in prop::collection::vec(any::<(u16, u8)>(), 0..3), seed: u64
+    ) {
+        let (model, valid) = (sample.model(), sample.valid_rows());
+        let request = Request { strength, groups: groups(&sample, strength, mask), include: partial_rows(&valid, &picks), max_rows: None };
+        let search = Search { seed, effort: Some(0.05), time_limit: None };
+        let design = covering_array(&model, &request, &search, &Monitor::default()).unwrap();
+        let least = optimum(&valid, &request.include, |row| grouped_tuples(row, strength, &request.groups));
+        prop_assert!((design.lower_bound..=design.rows.len()).contains(&least), "{least} in {design:?}");
     }
 
     #[test]
     fn tiny_designs_are_optimal((sample, strength) in solvable(4, 3)) {
-        prop_assume!(sample.valid_rows().len() <= 24);
+        let valid = sample.valid_rows();
+        prop_assume!(valid.len() <= 24);
         let design = design(&sample.model(), strength, 1.0);
         prop_assert!(design.lower_bound <= design.rows.len());
-        prop_assert!(!sample.can_cover(strength, design.rows.len() - 1));
+        prop_assert_eq!(design.rows.len(), optimum(&valid, &Rows::new(valid[0].len()), |row| tuples([row], strength)));
     }
 }
 

@@ -28,6 +28,10 @@ proptest! {
         let least = (0..SYMPTOMS as u32).powerset().filter(separates).map(cost).fold(f64::INFINITY, f64::min);
         prop_assert!(separates(&solution.columns) && solution.is_minimal);
         prop_assert_eq!((cost(solution.columns), solution.lower_bound), (least, least));
+        let unsearched = Search { effort: Some(0.0), ..Search::default() };
+        let first = diagnostic_test(&table, &costs, &unsearched, &Monitor::default()).unwrap();
+        prop_assert!(separates(&first.columns) && first.lower_bound <= least);
+        prop_assert!(!first.is_minimal || cost(first.columns) == least);
         prop_assert_eq!(alike.is_empty(), table.inseparable().is_empty());
     }
 }

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use super::*;
 use crate::model::Roles;
 use crate::split_plot::{self, Method};
-use crate::testing::{Tuple, config, solvable, tuples};
+use crate::testing::{Tuple, config, optimum, solvable, tuples};
 
 fn earned<'r>(roles: &Roles, rows: impl Iterator<Item = &'r [Level]>, strength: usize) -> BTreeSet<Tuple> {
     let of_row = |row: &[Level]| {
@@ -64,6 +64,10 @@ proptest! {
             prop_assert_eq!(&earned(roles, Rows::from_flat(width, needed.collect()).iter(), strength), &feasible);
             prop_assert_eq!(earned(roles, rows.iter(), 1), earned(roles, valid.iter().map(Vec::as_slice), 1));
             prop_assert!(design.lower_bound <= rows.len());
+            if valid.len() <= 24 {
+                let due = |row: &[Level]| &earned(roles, [row].into_iter(), strength) | &earned(roles, [row].into_iter(), 1);
+                prop_assert!(design.lower_bound <= optimum(&valid, &include, due));
+            }
         }
         let some = &rows.select(0..rows.len() / 2);
         let (report, lacking) = (coverage(model, some, strength, monitor).unwrap(), &feasible - &earned(roles, some.iter(), strength));

@@ -19,6 +19,48 @@ fn request(factors: usize, levels: usize) -> impl Strategy<Value = (Vec<usize>, 
     })
 }
 
+/// Whether any array of so many rows is balanced, by exhaustive search.
+fn exists(levels: &[usize], strength: usize, rows: usize) -> bool {
+    /// `room` has how often each tuple must still appear. Rows that hold the first such tuple come in order.
+    fn fill(room: &mut [usize], candidates: &[Vec<usize>], last: (usize, usize)) -> bool {
+        let Some(tuple) = room.iter().position(|&left| left > 0) else { return true };
+        (if tuple == last.0 { last.1 } else { 0 }..candidates.len()).any(|row| {
+            let held = &candidates[row];
+            held.contains(&tuple) && held.iter().all(|&at| room[at] > 0) && {
+                held.iter().for_each(|&at| room[at] -= 1);
+                let is_filled = fill(room, candidates, (tuple, row));
+                held.iter().for_each(|&at| room[at] += 1);
+                is_filled
+            }
+        })
+    }
+    let all = levels.iter().map(|&count| 0..count as Level).multi_cartesian_product().collect_vec();
+    let listed = tuples(&all, strength).into_iter().collect_vec();
+    let alike = listed.iter().map(|tuple| tuple.iter().map(|cell| levels[cell.0]).product::<usize>());
+    let held =
+        |row| tuples([row], strength).iter().map(|tuple| listed.binary_search(tuple).unwrap()).collect();
+    alike.clone().all(|count| rows.is_multiple_of(count))
+        && fill(
+            &mut alike.map(|count| rows / count).collect_vec(),
+            &all.iter().map(held).collect_vec(),
+            (0, 0),
+        )
+}
+
+#[test]
+fn no_array_has_fewer_rows_than_its_bound() {
+    assert!(exists(&[2; 3], 2, 4) && exists(&[3; 4], 2, 9) && exists(&[2; 4], 3, 8));
+    for levels in (1..=6).flat_map(|factors| (2..=3).combinations_with_replacement(factors)) {
+        for strength in 1..=levels.len() {
+            let bound = levels.iter().map(|&count| (count, 1)).collect::<Levels>().lower_bound(strength);
+            assert!(
+                !(1..bound.min(10)).any(|rows| exists(&levels, strength, rows)),
+                "{levels:?}, {strength}"
+            );
+        }
+    }
+}
+
 #[test]
 fn stored_arrays_have_their_strength() {
     for (seed, _) in seeds::SEEDS.iter() {

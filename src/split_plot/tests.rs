@@ -1,7 +1,9 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::testing::{config, solvable, tuples};
+use crate::testing::{
+    completes, config, fewest, grouped_tuples, groups, holders, optimum, partial_rows, solvable, tiny, tuples,
+};
 
 proptest! {
     #![proptest_config(config())]
@@ -14,14 +16,10 @@ proptest! {
         variant in 0..6,
     ) {
         let (model, valid, width) = (sample.model(), sample.valid_rows(), sample.levels.len());
-        let partial = |&(pick, mask): &(u16, u8)| {
-            let row = &valid[usize::from(pick) % valid.len()];
-            (0..width).map(|f| if mask >> f & 1 == 0 { row[f] } else { BLANK }).collect_vec()
-        };
         let request = Request {
             strength,
             groups: Vec::new(),
-            include: Rows::from_rows(width, picks.iter().map(partial)),
+            include: partial_rows(&valid, &picks),
             hard: (0..width).filter(|factor| mask >> factor & 1 == 1).collect(),
             method: if variant < 4 { Method::Direct } else { Method::PseudoFactor },
             reset_cost: (variant == 1).then_some(0.5),
@@ -37,7 +35,7 @@ proptest! {
         let needed = rows.flat().iter().zip(&design.free).map(|(&level, &free)| if free { BLANK } else { level });
         prop_assert_eq!(tuples(Rows::from_flat(width, needed.collect()).iter(), strength), tuples(&valid, strength));
         for given in request.include.iter() {
-            prop_assert!(rows.iter().any(|row| given.iter().zip(row).all(|(&a, &b)| a == BLANK || a == b)));
+            prop_assert!(rows.iter().any(|row| completes(row, given)));
         }
         for row in 1..rows.len() {
             let is_reset = request.hard.iter().any(|&factor| rows[row][factor] != rows[row - 1][factor]);
@@ -45,6 +43,33 @@ proptest! {
             prop_assert!(step == usize::from(is_reset) || (step == 1 && request.rows_per_plot.is_some()));
         }
         prop_assert!(plot_bound <= whole_plot[rows.len() - 1] + 1);
+    }
+
+    #[test]
+    fn no_bound_exceeds_the_fewest_plots_or_rows(
+        (sample, strength) in tiny(),
+        hard: u8,
+        group: u8,
+        picks in prop::collection::vec(any::<(u16, u8)>(), 0..2),
+        method in prop_oneof![Just(Method::Direct), Just(Method::PseudoFactor)],
+    ) {
+        let (model, valid) = (sample.model(), sample.valid_rows());
+        let hard = (0..sample.levels.len()).filter(|factor| hard >> factor & 1 == 1).collect_vec();
+        let (groups, include) = (groups(&sample, strength, group), partial_rows(&valid, &picks));
+        let request = Request { strength, groups, include, hard, method, reset_cost: None, rows_per_plot: None };
+        let search = Search { effort: Some(0.02), ..Search::default() };
+        let found = split_plot(&model, &request, &search, &Monitor::default()).unwrap();
+
+        let earned = |row: &[u16]| grouped_tuples(row, strength, &request.groups);
+        let settings = valid.iter().into_group_map_by(|row| request.hard.iter().map(|&f| row[f]).collect_vec());
+        let plots = settings.into_values().sorted().collect_vec();
+        let mut needs = holders(plots.iter().map(|rows| rows.iter().flat_map(|row| earned(row)).collect()));
+        for given in request.include.iter() {
+            let hosts = plots.iter().positions(|rows| rows.iter().any(|row| completes(row, given)));
+            needs.push(hosts.map(|plot| 1 << plot).sum());
+        }
+        prop_assert!((found.plot_bound..=found.whole_plot[found.whole_plot.len() - 1] + 1).contains(&fewest(&needs)));
+        prop_assert!((found.design.lower_bound..=found.design.rows.len()).contains(&optimum(&valid, &request.include, earned)));
     }
 
     #[test]
