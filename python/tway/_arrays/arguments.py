@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tway import _core
-from tway._base.checks import integer, ordered
+from tway._base.checks import check_unmasked, integer, ordered
 from tway._base.errors import ModelError
 from tway._engine.problem import (
     BLANK,
@@ -83,6 +83,7 @@ def _cell(factor: object, level: object, place: str, counts: Sequence[int]) -> t
 
 def checked_rows(given: ArrayLike, name: str, counts: Sequence[int]) -> Rows:
     """A private copy, since the caller may change the original while the core holds it."""
+    check_unmasked(given, name)
     wanted = f"{name} must be a list of rows, each with {len(counts)} level indices"
     try:
         rows = np.asarray(given)

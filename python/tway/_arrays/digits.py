@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from tway._base.checks import check_unmasked
+
 
 def matching_digits(actual: ArrayLike, expected: ArrayLike) -> NDArray[np.int64]:
     """Count the significant digits that agree, element by element, from 0 to 15.
@@ -31,6 +33,7 @@ def matching_digits(actual: ArrayLike, expected: ArrayLike) -> NDArray[np.int64]
 
 
 def _numbers(given: ArrayLike, name: str) -> NDArray[Any]:
+    check_unmasked(given, name)
     try:
         values = np.asarray(given)
     except ValueError:

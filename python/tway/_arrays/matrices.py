@@ -9,6 +9,8 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from tway._base.checks import check_unmasked
+
 Indices: TypeAlias = NDArray[np.int64]
 
 # Dense matrices are read in blocks, since the index of a cell takes eight times the room of a bool.
@@ -44,8 +46,7 @@ def is_sparse(matrix: object) -> bool:
 
 def dense(matrix: Any, row: str, column: str) -> NDArray[Any]:
     shape = f"matrix must have a row for each {row} and a column for each {column}"
-    if np.ma.is_masked(matrix):
-        raise ValueError("matrix has masked cells. Fill them first.")
+    check_unmasked(matrix, "matrix")
     try:
         array = np.asarray(matrix.toarray() if is_sparse(matrix) else matrix)
     except ValueError:

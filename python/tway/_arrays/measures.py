@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tway._arrays.arguments import Forbid, Groups, Levels, checked_demands, checked_rows, problem_of
+from tway._base.checks import check_unmasked
 from tway._base.errors import listing, warn
 from tway._engine.counted import Counted, Packed, Scope
 from tway._engine.problem import (
@@ -60,6 +61,7 @@ def suspects(
 
 def _packed(given: ArrayLike, name: str, counts: Sequence[int]) -> Packed:
     """The core takes the usual integers at once. `checked_rows` converts others, and words faults."""
+    check_unmasked(given, name)
     with suppress(TypeError, ValueError):
         return Packed.of(np.asarray(given), counts)
     return Packed.of(checked_rows(given, name, counts), counts)

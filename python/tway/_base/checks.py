@@ -51,3 +51,10 @@ def ordered(value: object, name: str, of: str) -> Iterable[Any]:
 def members(value: object, name: str, of: str) -> Iterable[Any]:
     """As `ordered`, where the order means nothing, so a set will do."""
     return value if isinstance(value, (set, frozenset)) else ordered(value, name, of)
+
+
+def check_unmasked(value: object, name: str) -> None:
+    """Converting a masked array would bring back the values under its mask."""
+    # Only a subclass can be one, and numpy.ma is slow to import.
+    if isinstance(value, np.ndarray) and type(value) is not np.ndarray and np.ma.is_masked(value):
+        raise ValueError(f"{name} has masked cells. Fill them first.")
