@@ -11,6 +11,8 @@ from contextlib import contextmanager
 from functools import partial
 
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 
 import tway
@@ -152,7 +154,13 @@ def generator(row):
 
 
 @pytest.mark.parametrize(
-    "test", [lambda row: sys.exit(0), lambda row: pytest.fail(), lambda row: asynchronous(row)]
+    "test",
+    [
+        lambda row: sys.exit(0),
+        lambda row: pytest.fail(),
+        lambda row: asynchronous(row),
+        lambda row: generator(row),
+    ],
 )
 def test_an_unusual_end_is_a_failure(test):
     assert list(DESIGN.run(test).errors) == list(range(6))
@@ -292,3 +300,12 @@ def test_what_cannot_run_is_refused_at_once(arguments, message):
 def test_a_process_pool_refuses_a_lambda_at_once():
     with process_pool(1) as executor, pytest.raises(TypeError, match="top level of a module"):
         DESIGN.run(lambda row: True, executor=executor)
+
+
+@pytest.mark.parametrize(
+    "kind", [pd.Series, pd.DataFrame, pl.Series, pl.DataFrame, partial(pd.array, dtype="boolean")]
+)
+def test_a_false_in_a_series_or_frame_fails_but_a_zero_does_not(kind):
+    assert DESIGN.run(lambda row: kind([True, False])).failed.all()
+    assert DESIGN.run(lambda row: kind([True, True])).ok
+    assert DESIGN.run(lambda row: pd.Series([0, 1])).ok

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import pickle
+import re
 import traceback
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
@@ -138,6 +139,11 @@ def _is_failure(answer: object) -> bool:
     if inspect.iscoroutine(answer):
         answer.close()
         raise TypeError("the test returned a coroutine, which nothing awaits. Pass it to asyncio.run.")
-    if isinstance(answer, (np.bool_, np.ndarray)) and answer.dtype == np.bool_:
-        return not answer.all()
+    if inspect.isgenerator(answer):
+        raise TypeError("the test returned a generator, which nothing runs. Pass it to all.")
+    if hasattr(answer, "__array__"):
+        # By name, since converting any other array or frame could be slow, or fail.
+        dtypes = [answer.dtype] if hasattr(answer, "dtype") else list(getattr(answer, "dtypes", []))
+        if dtypes and all(re.match(r"(\w+\.)?bool", str(dtype), re.IGNORECASE) for dtype in dtypes):
+            return not np.asanyarray(answer, dtype=np.bool_).all()
     return answer is False
