@@ -1,6 +1,7 @@
 import enum
 import functools
 import itertools
+import re
 from collections import Counter
 
 import numpy as np
@@ -187,3 +188,35 @@ def test_a_keyword_that_partial_binds_is_no_factor():
     with pytest.warns(UserWarning, match="n=1"):
         model = tway.Model({"n": [1, 2], "g": [0, 5]}, constraints=[rule])
     assert sorted(allowed_rows(model)) == [(2, 0), (2, 5)]
+
+
+def lacks_a_return(a, b):  # noqa: RET503
+    if a == 0:
+        return b == 1
+
+
+@pytest.mark.parametrize(
+    ("rule", "message"),
+    [
+        (lacks_a_return, "Is a return missing"),
+        (lambda a, b: (a != 0, b != 0), "forbids nothing"),
+        (lambda a, b: a == 1 or [b != 0], "forbids nothing"),
+        (lambda a, b: (level != 0 for level in (a, b)), "forbids nothing"),
+        (lambda a, b: ~int(a == b), "forbids nothing"),
+    ],
+)
+def test_a_function_that_cannot_mean_what_it_returns_is_refused(rule, message):
+    with pytest.raises(tway.ModelError, match=message):
+        tway.Model({"a": [0, 1], "b": [0, 1]}, constraints=[rule])
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        lambda a, b: b == 1 or (a and a == "x"),
+        lambda a, b: b == 1 or (a is not None and re.match("x", a)),
+        lambda a, b: b == 1 or {"x": True}.get(a),
+    ],
+)
+def test_other_true_and_false_values_count(rule):
+    assert len(tway.Model({"a": [None, "x", "y"], "b": [0, 1]}, constraints=[rule]).covering_array()) == 4

@@ -11,6 +11,8 @@ from itertools import product
 from reprlib import repr as brief
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from tway import _core
 from tway._base.checks import ordered
 from tway._base.errors import ModelError, reading_model
@@ -134,17 +136,43 @@ def _tabulate(function: Callable[..., object], place: str, factors: Factors) -> 
         )
     positional = sum(parameter.kind is parameter.POSITIONAL_ONLY for parameter in parameters)
     keywords = names[positional:]
-    allowed = bytearray()
+    allowed, no_bools, said_false = bytearray(), [], False
     for values in product(*levels):
         try:
             answer = function(*values[:positional], **dict(zip(keywords, values[positional:], strict=True)))
             allowed.append(bool(answer))
+            if answer is False:
+                said_false = True
+            elif answer is not True and all(answer is not v for v in values):
+                no_bools.append(answer)
         except Exception as error:
             arguments = ", ".join(f"{name}={brief(value)}" for name, value in zip(names, values, strict=True))
             advice = ". Test for tway.ABSENT first." * any(value is ABSENT for value in values)
             raise ModelError(f"{text} raised {error!r} for {arguments}{advice}") from error
+    _check_answers(no_bools, said_false, 0 not in allowed, text)
     axes = list(zip(positions, map(len, levels), strict=True))
     return Constraint(("table", axes, bytes(allowed)), text)
+
+
+def _check_answers(no_bools: Sequence[object], said_false: bool, allows_all: bool, text: str) -> None:
+    """Refuse the slips that would silently allow too much, or too little. Other values count as in `if`."""
+    if no_bools and said_false and all(answer is None for answer in no_bools):
+        raise ModelError(
+            f"{text} returns False for some levels, and None for others. "
+            "Is a return missing? Return True for what is allowed."
+        )
+    if no_bools and allows_all and all(map(_is_always_true, no_bools)):
+        raise ModelError(
+            f"{text} forbids nothing, since it returns values such as {brief(no_bools[0])}. "
+            "Return True or False, and combine conditions with and, or, not, all or any."
+        )
+
+
+def _is_always_true(answer: object) -> bool:
+    """As are conditions in a tuple, a list or a generator, and ~True and ~False."""
+    if isinstance(answer, (tuple, list)):
+        return all(isinstance(each, (bool, np.bool_)) for each in answer)
+    return isinstance(answer, Iterator) or (type(answer) is int and answer in (-1, -2))
 
 
 def _factor_parameters(
