@@ -146,3 +146,11 @@ def test_dask_partitions_add_up_to_the_whole(scheduler):
     assert np.array_equal(merged.curve, whole.curve)
     assert merged.missing().equals(whole.missing())
     assert merged.frequencies().equals(whole.frequencies())
+
+
+@pytest.mark.parametrize("index", [["a"], ["a", "b"], ["id", "b"]])
+def test_factors_in_the_index_of_a_frame_count(index):
+    model = tway.Model({"a": [0, 1], "b": [0, 1]})
+    frame = pd.DataFrame({"id": [7, 8], "a": [1, 0], "b": [0, 0]}).set_index(index)
+    assert model.coverage(frame).covered == 2
+    assert list(model.design(frame)) == [{"a": 1, "b": 0}, {"a": 0, "b": 0}]

@@ -329,7 +329,8 @@ class Model:
 
     def _levels(self, table: Table | Design, argument: str) -> NDArray[np.integer]:
         """As `_read`, but quick on a long data frame."""
-        if not isinstance(table, (Design, str, os.PathLike, list, tuple)) and (columns := columns_of(table)):
+        may_be_frame = not isinstance(table, (Design, str, os.PathLike, list, tuple))
+        if may_be_frame and (columns := columns_of(table, self._factors)):
             from tway._tables.datasets import read_columns
 
             return read_columns(columns, self._factors, argument)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def columns_of(table: Any) -> Columns | None:
+def columns_of(table: Any, factors: Iterable[Factor] = ()) -> Columns | None:
     """With a narwhals series for the cells of each column, or None if `table` is no data frame."""
     import narwhals.stable.v2 as nw
 
@@ -25,13 +26,18 @@ def columns_of(table: Any) -> Columns | None:
         frame = frame.collect()
     if not isinstance(frame, nw.DataFrame):
         return None
+    index = nw.maybe_get_index(frame)
+    unseen = {factor.name for factor in factors}.difference(map(str, frame.columns))
+    # Grouping or sorting in pandas often moves a factor into the index.
+    if index is not None and (indexed := [name for name in index.names if name in unseen]):
+        frame = nw.from_native(frame.to_native().reset_index(indexed), eager_only=True)
     series: list[Any] = list(frame.iter_columns())
     return Columns(frame.columns, series, range(len(frame)))
 
 
-def from_frame(table: Any) -> Columns | None:
+def from_frame(table: Any, factors: Iterable[Factor] = ()) -> Columns | None:
     """As `columns_of`, with lists for the cells."""
-    if (columns := columns_of(table)) is None:
+    if (columns := columns_of(table, factors)) is None:
         return None
     return columns._replace(cells=[cast(Any, series).to_list() for series in columns.cells])
 

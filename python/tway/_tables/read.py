@@ -55,7 +55,7 @@ def read_table(table: Table, factors: Factors, argument: str) -> tuple[Rows, Seq
     if isinstance(table, (str, os.PathLike)):
         sheet = read_sheet(table, factors)
         return sheet.rows, sheet.marks
-    frame = None if isinstance(table, (list, tuple)) else from_frame(table)
+    frame = None if isinstance(table, (list, tuple)) else from_frame(table, factors)
     columns = from_records(_dicts(table, argument), argument, 0) if frame is None else frame
     columns, marks = without_plot_column(columns, factors)
     if frame is None:
