@@ -10,7 +10,10 @@ def emit(data: bytes) -> None:
     if sys.stdout is None:
         raise BrokenPipeError
     try:
-        sys.stdout.buffer.write(data)
+        # Under PYTHONUNBUFFERED, a write may take only a part without an error.
+        left = memoryview(data)
+        while left:
+            left = left[sys.stdout.buffer.write(left) :]
         sys.stdout.buffer.flush()
     except OSError:
         # Python flushes again as it exits, and would report the same failure with a traceback.

@@ -31,6 +31,8 @@ def encoder_for(path: Path) -> Callable[[Factors, Rows], bytes]:
 
 def write_rows(path: Path, factors: Factors, rows: Rows, whole_plot: Rows | None = None) -> None:
     encoder = encoder_for(path)
-    write_atomically(
-        path, to_xlsx(factors, rows, whole_plot) if encoder is to_xlsx else encoder(factors, rows)
-    )
+    try:
+        data = to_xlsx(factors, rows, whole_plot) if encoder is to_xlsx else encoder(factors, rows)
+    except OSError as error:  # openpyxl drafts a sheet in a temporary file.
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    write_atomically(path, data)
