@@ -12,6 +12,7 @@ mod error;
 pub mod format;
 pub mod locate;
 pub mod measure;
+mod memory;
 pub mod model;
 pub mod negative;
 pub mod orthogonal;

@@ -5,6 +5,7 @@ use pyo3::prelude::*;
 use super::arrays::Indices;
 use super::job::{Keywords, run};
 use crate::diagnostic::{self, Table};
+use crate::memory;
 use crate::set_cover::{self, Lists, Matrix, Method, Request, Solution};
 
 type Answer<'py> = (Indices<'py>, f64, bool);
@@ -30,6 +31,10 @@ impl PyMatrix {
         costs: PyReadonlyArray1<'_, f64>,
     ) -> PyResult<Self> {
         let (mut rows, columns, costs) = (Lists::default(), columns.as_slice()?, costs.as_array().to_vec());
+        memory::check(
+            "The matrix",
+            (12 * columns.len() + 16 * (starts.as_slice()?.len() + costs.len())) as f64,
+        )?;
         for ends in starts.as_slice()?.windows(2) {
             let row = columns.get(ends[0] as usize..ends[1] as usize);
             rows.push(

@@ -14,6 +14,7 @@ use super::model::PyModel;
 use crate::budget::Monitor;
 use crate::coverage::Group;
 use crate::measure::{self, Scope};
+use crate::memory;
 use crate::model::{BLANK, Level, Rows};
 
 /// Rows converted together: few enough to stay in the cache when they come column by column.
@@ -153,6 +154,7 @@ fn pack<T: Element + Copy + Into<i64>>(rows: PyReadonlyArray2<'_, T>, counts: &[
     if rows.ncols() != width || width == 0 {
         return Err(PyValueError::new_err("The rows need a column for each factor."));
     }
+    memory::check("The table", 2.0 * rows.len() as f64 + 16.0 * rows.nrows() as f64)?;
     let mut levels = vec![0; rows.len()];
     let limits = &counts.repeat(TILE.min(rows.nrows()));
     let fill = |(tile, levels): (usize, &mut [Level])| {

@@ -9,6 +9,7 @@ use super::{Requirement, Walk, scan};
 use crate::bits::Bits;
 use crate::budget::Monitor;
 use crate::error::{Result, ensure};
+use crate::memory;
 use crate::model::{BLANK, Cell, Level, Model, Oracle, Rows};
 
 /// The most cells that a list of missing tuples may have: 2 GB in NumPy.
@@ -151,7 +152,7 @@ pub(crate) fn check_walkable(model: &Model, rows: &Rows) -> Result<()> {
         "{count} rows with {cells} levels in all are too large a job. Leave out or bin the factors that have \
          the most levels."
     );
-    Ok(())
+    memory::check("The table", count as f64 * (2 * rows.width() + cells / 8 + 96) as f64)
 }
 
 pub(crate) struct Counter<'a> {

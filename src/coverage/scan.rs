@@ -10,6 +10,7 @@ use super::slab::{Column, SLAB, Slab, fill};
 use super::{Counter, Requirement, Stem, Tuple, Visitor, Walk};
 use crate::bits::{Bits, Block};
 use crate::budget::Monitor;
+use crate::memory;
 use crate::model::{Cell, Model, Oracle, Rows};
 
 /// The rows that are walked, which spares the oracle most of its questions.
@@ -22,7 +23,10 @@ pub(super) fn suits(model: &Model, requirement: &Requirement, rows: usize) -> bo
     let stems: f64 =
         requirement.layers.iter().map(|layer| layer.combinations(model, layer.strength - 1)).sum();
     let bytes = size_of::<Open>() + size_of::<Block>() * model.cells().count().div_ceil(Block::BITS);
-    rows > SLAB && stems <= 2000.0 * Walk::cost(requirement, 1) && stems * bytes as f64 <= MAX_OPEN_BYTES
+    rows > SLAB
+        && stems <= 2000.0 * Walk::cost(requirement, 1)
+        && stems * bytes as f64 <= MAX_OPEN_BYTES
+        && memory::is_granted(2.0 * stems * bytes as f64 + 16.0 * rows as f64)
 }
 
 /// As `count`.

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use crate::coverage::{Layer, Requirement};
 use crate::error::{Result, ensure};
+use crate::memory;
 use crate::model::Model;
 
 const MAX_BYTES: f64 = 16e9;
@@ -38,10 +39,8 @@ pub(crate) fn check(
     let row_bytes = 4.0 * (model.cells().count() as f64 / 4.0 + 14.0 * model.factor_count() as f64 + 64.0);
     let table = |layer: &Layer| layer.combinations(model, layer.strength - 1);
     let bytes = rows * row_bytes + requirement.layers.iter().map(table).fold(0.0, f64::max);
-    // The reservation is never touched; it only asks whether the process may have that much.
-    let is_granted = || bytes < 1e8 || Vec::<u8>::new().try_reserve_exact(bytes as usize).is_ok();
     ensure!(
-        bytes <= MAX_BYTES && is_granted(),
+        bytes <= MAX_BYTES && memory::is_granted(bytes),
         "This design is too large: about {needed:.1e} rows to cover {:.1e} tuples at strength {}, in about {} GB \
          of memory. Use a lower strength, fewer levels, or groups for the factors that matter most.",
         requirement.combinations(model),

@@ -7,6 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::budget::Monitor;
 use crate::error::{Result, ensure};
+use crate::memory;
 
 /// Defects of more than one class, in the order of their classes.
 type Group = Vec<u32>;
@@ -31,6 +32,7 @@ impl Table {
             count < 1 << 30 && values.iter().chain(classes).all(is_code),
             "Values and classes must be numbered from 0."
         );
+        memory::check("The table", (4 * values.len() + 300 * count) as f64)?;
         let (mut known, mut alike) = (FxHashMap::default(), Vec::<Vec<usize>>::new());
         for defect in 0..count {
             let at = *known.entry(&values[defect * symptoms..][..symptoms]).or_insert(alike.len());

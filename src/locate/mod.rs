@@ -19,6 +19,7 @@ use crate::bits::{Bits, Block};
 use crate::budget::Monitor;
 use crate::coverage::{self, Layer, Requirement, Stem, Tuple, Visitor, Walk};
 use crate::error::{Result, ensure};
+use crate::memory;
 use crate::model::{Cell, Level, Model, Rows};
 
 /// About 2 GB of them.
@@ -61,15 +62,17 @@ pub fn suspects(
     let max_strength = max_strength.min(model.factor_count());
     let (rows, invalid_rows) =
         coverage::blank_invalid(model, &Requirement::new(model, max_strength, &[])?, rows, monitor)?;
+    coverage::check_walkable(model, &rows)?;
+    let most = memory::affordable(MAX_SUSPECTS, 200);
     let mut finder =
-        Finder { failed, failing: Vec::new(), suspects: Vec::new(), failures: FxHashMap::default() };
+        Finder { failed, most, failing: Vec::new(), suspects: Vec::new(), failures: FxHashMap::default() };
     let (walk, mut priors) = (Walk::new(model, &rows, monitor), vec![1.0]);
     for size in 1..=max_strength {
         let layer = Layer::new(model, 0..model.factor_count(), size);
         walk.run(&layer, &mut finder);
         ensure!(
             !finder.is_done(),
-            "Over {MAX_SUSPECTS} tuples are suspects, since too few rows passed. Use a lower max_strength."
+            "Over {most} tuples are suspects, since too few rows passed. Use a lower max_strength."
         );
         // Half a cause of one level is expected, a quarter of two levels, and so on.
         priors.push((0.5f64.powi(size as i32) / layer.combinations(model, size)).min(priors[size - 1] / 2.0));
@@ -100,6 +103,7 @@ fn rounded(number: f64) -> f64 {
 
 struct Finder<'a> {
     failed: &'a [bool],
+    most: usize,
     /// The failing rows of the present stem.
     failing: Vec<u32>,
     suspects: Vec<Suspect>,
@@ -135,6 +139,6 @@ impl Visitor for Finder<'_> {
     }
 
     fn is_done(&self) -> bool {
-        self.suspects.len() > MAX_SUSPECTS
+        self.suspects.len() > self.most
     }
 }

@@ -8,6 +8,7 @@ use crate::bits::{Bits, Block};
 use crate::budget::Monitor;
 use crate::coverage::{Stem, Tuple};
 use crate::error::{Result, ensure};
+use crate::memory;
 use crate::model::{Cell, Rows};
 
 /// The most tuples whose frequencies are listed.
@@ -27,11 +28,11 @@ pub fn frequencies(
     factors: &[usize],
     monitor: &Monitor,
 ) -> Result<Vec<Frequencies>> {
-    let listed = &AtomicUsize::new(0);
-    let sinks = within(scope, rows, Some(factors), monitor, || Counts { listed, stems: Vec::new() })?;
+    let (listed, most) = (&AtomicUsize::new(0), memory::affordable(MAX_COUNTED, 48 + 16 * scope.strength));
+    let sinks = within(scope, rows, Some(factors), monitor, || Counts { listed, most, stems: Vec::new() })?;
     ensure!(
-        listed.load(Relaxed) <= MAX_COUNTED,
-        "There are more than {MAX_COUNTED} tuples, too many to list. Name fewer factors."
+        listed.load(Relaxed) <= most,
+        "There are more than {most} tuples, too many to list. Name fewer factors."
     );
     let mut stems: Vec<_> = sinks.into_iter().flat_map(|sink| sink.stems).collect();
     stems.sort_unstable_by(|a, b| (&a.stem, a.ends[0].0).cmp(&(&b.stem, b.ends[0].0)));
@@ -40,6 +41,7 @@ pub fn frequencies(
 
 struct Counts<'a> {
     listed: &'a AtomicUsize,
+    most: usize,
     stems: Vec<Frequencies>,
 }
 
@@ -71,6 +73,6 @@ impl Sink for Counts<'_> {
     }
 
     fn is_done(&self) -> bool {
-        self.listed.load(Relaxed) > MAX_COUNTED
+        self.listed.load(Relaxed) > self.most
     }
 }

@@ -15,6 +15,7 @@ use crate::bits::Bits;
 use crate::budget::Monitor;
 use crate::coverage::{Coverage, Group, MAX_LISTED_CELLS, Stem};
 use crate::error::{Result, ensure};
+use crate::memory;
 use crate::model::{BLANK, Cell, Model, Rows};
 use crate::negative;
 use census::{Part, Sink, census};
@@ -57,7 +58,7 @@ impl Sink for Gains {
 
 /// The tuples that no valid row holds, one in each row, with blanks for the other factors.
 pub fn missing(scope: Scope, rows: &Rows, limit: Option<usize>, monitor: &Monitor) -> Result<Rows> {
-    let most = MAX_LISTED_CELLS / rows.width();
+    let most = memory::affordable(MAX_LISTED_CELLS / rows.width(), 12 * rows.width());
     let mut gaps = Gaps { tuples: Rows::new(rows.width()), limit: limit.unwrap_or(usize::MAX).min(most + 1) };
     census::in_order(scope, rows, monitor, &mut gaps)?;
     ensure!(

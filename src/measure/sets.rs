@@ -10,6 +10,7 @@ use crate::bits::{Bits, Block};
 use crate::budget::Monitor;
 use crate::coverage::Stem;
 use crate::error::{Result, ensure};
+use crate::memory;
 use crate::model::{Cell, Rows};
 
 /// About 2 GB at the peak.
@@ -42,6 +43,7 @@ pub fn sets(scope: Scope, rows: &Rows, monitor: &Monitor) -> Result<Vec<FactorSe
         "There are {count:.1e} sets of factors, too many to measure one by one; the limit is {MAX_SETS:.1e}. \
          Use a lower strength or fewer factors."
     );
+    memory::check("The list of sets of factors", 130.0 * count)?;
     let mut sets = Vec::new();
     for (stem, counts) in census(scope, rows, monitor, Counts::default)?.into_iter().flat_map(|sink| sink.0) {
         let ends = scope.model.cells().order().iter().rev().zip(counts);

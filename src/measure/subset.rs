@@ -14,6 +14,7 @@ use crate::bits::{Bits, Block};
 use crate::budget::{Monitor, Search};
 use crate::coverage::Stem;
 use crate::error::Result;
+use crate::memory;
 use crate::model::Rows;
 use crate::set_cover::{self, Lists, Matrix, Method, Request};
 
@@ -37,6 +38,8 @@ pub(super) fn within_ones(
     search: &Search,
     monitor: &Monitor,
 ) -> Result<(Vec<usize>, usize)> {
+    let listed = (super::sets::set_count(scope) * rows.len() as f64).min(2.0 * ones as f64);
+    memory::check("The table", 16.0 * listed + (2 * rows.flat().len() + 48 * rows.len()) as f64)?;
     let mut seen = FxHashSet::default();
     let distinct = (0..rows.len()).filter(|&row| seen.insert(&rows[row])).collect_vec();
     let job = Job { ones, scope, rows, search, started: Instant::now(), monitor };

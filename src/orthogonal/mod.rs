@@ -21,6 +21,7 @@ pub use listing::listing;
 use crate::budget::Monitor;
 use crate::coverage::{self, Requirement};
 use crate::error::{Error, Result, ensure};
+use crate::memory;
 use crate::model::{Model, Rows, check_levels};
 use plan::Plan;
 use planner::{Effort, Planner};
@@ -152,10 +153,9 @@ fn realize(
     let constant = levels.len() - wanted.factors();
     let constant = if constant > 0 { format!("1^{constant} ") } else { String::new() };
     let notation = format!("L{rows}({})", format!("{constant}{wanted}").trim_end());
-    // The reservation is never touched; it only asks whether the process may have that much.
     let bytes = rows * (14 * levels.len() + 24);
     ensure!(
-        bytes < 100_000_000 || Vec::<u8>::new().try_reserve_exact(bytes).is_ok(),
+        memory::is_granted(bytes as f64),
         "{notation} is too large: it needs about {:.1} GB of memory. Use a lower strength, or covering_array.",
         bytes as f64 / 1e9
     );

@@ -94,7 +94,7 @@ impl Matrix {
         );
         ensure!(
             costs.iter().all(|&cost| cost >= 0.0) && costs.iter().sum::<f64>() < 1e300,
-            "Costs must be finite numbers, 0 or more."
+            "Costs must be 0 or more, and add up to less than 1e300."
         );
         Ok(Self {
             columns: rows.transposed(costs.len()),

@@ -24,6 +24,7 @@ pub use matrix::{Lists, Matrix};
 
 use crate::budget::{Budget, Monitor, Search};
 use crate::error::{Error, Result, ensure};
+use crate::memory;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
@@ -84,6 +85,10 @@ pub fn shortest_cover(
     let kept = &checked(matrix, &request.keep)?;
     let empty = matrix.rows.iter().positions(<[_]>::is_empty).nth(request.spare_rows);
     ensure!(empty.is_none(), "No column covers row {}.", empty.unwrap_or(0));
+    memory::check(
+        "The matrix",
+        (20 * matrix.ones() + 100 * (matrix.rows.len() + matrix.columns.len())) as f64,
+    )?;
     let usual = (1e5 * matrix.ones() as f64).clamp(3e8, 2e9) / if request.spare_rows > 0 { 3.0 } else { 1.0 };
     let (budget, rng) =
         (&mut Budget::new(search, usual as u64, monitor)?, &mut Pcg64Mcg::seed_from_u64(search.seed));
