@@ -1,24 +1,27 @@
 //! The core of tway: level indices in, rows out. `docs/architecture.md` is the map.
 
+// The bindings are the only caller, so modules are private, and the compiler finds what nothing uses.
+#![cfg_attr(not(feature = "python"), allow(dead_code, unused_imports))]
+
 pub mod algebra;
 #[cfg(feature = "python")]
 mod bindings;
 mod bits;
-pub mod budget;
-pub mod coverage;
+mod budget;
+mod coverage;
 pub mod covering;
-pub mod diagnostic;
+mod diagnostic;
 mod error;
-pub mod format;
-pub mod locate;
-pub mod measure;
+mod format;
+mod locate;
+mod measure;
 mod memory;
-pub mod model;
-pub mod negative;
-pub mod orthogonal;
-pub mod set_cover;
+mod model;
+mod negative;
+mod orthogonal;
+mod set_cover;
 mod simd;
-pub mod split_plot;
+mod split_plot;
 #[cfg(test)]
 mod testing;
 

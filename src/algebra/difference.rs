@@ -68,6 +68,18 @@ impl Differences {
         self.widest(rows, order).0
     }
 
+    /// The most columns of a *tower*: a difference matrix on all its rows but one factor of `order`, with a
+    /// shorter tower beside that.
+    pub fn tower_width(&mut self, rows: usize, order: usize) -> usize {
+        if order == 2 {
+            self.width(rows, 2) - 1
+        } else if rows.is_multiple_of(order) {
+            self.width(rows / order, order) + self.tower_width(rows / order, order)
+        } else {
+            0
+        }
+    }
+
     fn widest(&mut self, rows: usize, order: usize) -> (usize, Recipe) {
         if !rows.is_multiple_of(order) {
             return (1, Recipe::Trivial);

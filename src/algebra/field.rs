@@ -1,30 +1,7 @@
 //! The finite field GF(p^n), by tables.
 
+use super::prime_power;
 use crate::model::Level;
-
-/// The prime and the exponent, if the number is a power of one prime.
-pub fn prime_power(number: usize) -> Option<(usize, u32)> {
-    let prime = smallest_prime_factor(number)?;
-    let exponent = number.ilog(prime);
-    (prime.pow(exponent) == number).then_some((prime, exponent))
-}
-
-/// The coprime prime powers whose product is the number: 4 and 3 for 12.
-pub fn prime_power_factors(mut number: usize) -> Vec<usize> {
-    let mut factors = Vec::new();
-    while let Some(prime) = smallest_prime_factor(number) {
-        let before = number;
-        while number.is_multiple_of(prime) {
-            number /= prime;
-        }
-        factors.push(before / number);
-    }
-    factors
-}
-
-fn smallest_prime_factor(number: usize) -> Option<usize> {
-    (number > 1).then(|| (2..=number.isqrt()).find(|&d| number.is_multiple_of(d)).unwrap_or(number))
-}
 
 /// An element is a polynomial over GF(p), written as a number in base p. So 0 and 1 are themselves, and
 /// taking the remainder by a power of p respects addition.
@@ -142,6 +119,6 @@ mod tests {
                 assert!(a == 0 || f.mul(f.inverse(a), f.mul(a, b)) == b);
             }
         }
-        assert_eq!(prime_power_factors(360), [8, 9, 5]);
+        assert_eq!(crate::algebra::prime_power_factors(360), [8, 9, 5]);
     }
 }

@@ -44,7 +44,5 @@ fn free_cells<'py>(
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(coverage, module)?)?;
-    module.add("MAX_LISTED_CELLS", crate::coverage::MAX_LISTED_CELLS)?;
-    module.add_class::<super::table::PyTable>()?;
     module.add_function(wrap_pyfunction!(free_cells, module)?)
 }

@@ -12,7 +12,7 @@ use crate::format::{
 };
 use crate::model::Level;
 
-create_exception!(_core, BadConstraint, PyValueError);
+create_exception!(tway._core, BadConstraint, PyValueError);
 
 /// A name for messages, and the text.
 type NamedText = (String, String);

@@ -1,3 +1,5 @@
+//! Suspects and causes.
+
 use itertools::Itertools;
 use numpy::{PyArray1, PyArray3, PyArrayMethods, PyReadonlyArray2};
 use pyo3::prelude::*;
@@ -7,7 +9,7 @@ use super::job::run;
 use super::model::PyModel;
 use crate::locate::{self, Inquiry, Levels};
 
-type Findings<'py> =
+type Ranking<'py> =
     (Bound<'py, PyArray3<i64>>, Bound<'py, PyArray1<f64>>, Indices<'py>, Vec<bool>, Vec<usize>);
 
 #[pyfunction]
@@ -17,7 +19,7 @@ fn suspects<'py>(
     rows: PyReadonlyArray2<'py, i64>,
     failed: Vec<bool>,
     max_strength: usize,
-) -> PyResult<Findings<'py>> {
+) -> PyResult<Ranking<'py>> {
     let (model, rows) = (&model.0, read_rows(rows, model.0.factor_count())?);
     let found =
         run(py, Some(1), None, |monitor| locate::suspects(model, &rows, &failed, max_strength, monitor))?;
@@ -39,7 +41,7 @@ fn suspects<'py>(
     ))
 }
 
-type Diagnosis<'py> = (Array<'py, i64>, Vec<(Levels, bool, Vec<Levels>)>, bool, [Vec<usize>; 3]);
+type Finding<'py> = (Array<'py, i64>, Vec<(Levels, bool, Vec<Levels>)>, bool, [Vec<usize>; 3]);
 
 #[pyfunction]
 fn causes<'py>(
@@ -48,7 +50,7 @@ fn causes<'py>(
     rows: PyReadonlyArray2<'py, i64>,
     failed: Vec<Option<bool>>,
     inquiry: (usize, Vec<usize>, usize, bool),
-) -> PyResult<Diagnosis<'py>> {
+) -> PyResult<Finding<'py>> {
     let (model, rows) = (&model.0, read_rows(rows, model.0.factor_count())?);
     let inquiry = Inquiry { strength: inquiry.0, hard: &inquiry.1, rows: inquiry.2, is_live: inquiry.3 };
     let found = run(py, Some(1), None, |monitor| locate::causes(model, &rows, &failed, inquiry, monitor))?;

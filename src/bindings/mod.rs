@@ -37,8 +37,10 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<set_cover::PySymptoms>()?;
     module.add("MAX_FACTORS", MAX_FACTORS)?;
     module.add("MAX_LEVELS", MAX_LEVELS)?;
+    module.add("MAX_LISTED_CELLS", crate::coverage::MAX_LISTED_CELLS)?;
     module.add("Conflict", module.py().get_type::<Conflict>())?;
     module.add_class::<model::PyModel>()?;
+    module.add_class::<table::PyTable>()?;
     coverage::register(module)?;
     locate::register(module)?;
     orthogonal::register(module)?;

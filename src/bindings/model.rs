@@ -1,3 +1,5 @@
+//! The model, and the designs that are made from it.
+
 use numpy::PyReadonlyArray2;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;

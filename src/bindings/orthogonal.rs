@@ -1,3 +1,5 @@
+//! Orthogonal arrays, and the balance of rows.
+
 use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
 

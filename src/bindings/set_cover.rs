@@ -1,3 +1,5 @@
+//! Shortest covers and diagnostic tests.
+
 use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;

@@ -10,9 +10,8 @@ use rayon::prelude::*;
 
 use super::arrays::{Array, Indices, write_indices, write_rows};
 use super::job::{Keywords, run};
-use super::model::PyModel;
+use super::model::{PyModel, read_groups};
 use crate::budget::Monitor;
-use crate::coverage::Group;
 use crate::measure::{self, Scope};
 use crate::memory;
 use crate::model::{BLANK, Level, Rows};
@@ -38,9 +37,9 @@ struct PyScope(Py<PyModel>, usize, Vec<(Vec<usize>, usize)>, Option<Py<PyTable>>
 
 impl PyScope {
     fn with<T>(&self, measure: impl FnOnce(Scope) -> T) -> T {
-        let groups = self.2.iter().cloned().map(|(factors, strength)| Group { factors, strength });
+        let groups = &read_groups(self.2.clone());
         let against = self.3.as_ref().map(|table| &table.get().0);
-        measure(Scope { model: &self.0.get().0, strength: self.1, groups: &Vec::from_iter(groups), against })
+        measure(Scope { model: &self.0.get().0, strength: self.1, groups, against })
     }
 
     fn run<T: Send>(

@@ -1,4 +1,4 @@
-//! Counts and lists tuples from the rows alone. This is also the final check of every design.
+//! Counts tuples from the rows alone. This is also the final check of every design.
 
 use std::borrow::Cow;
 
@@ -12,8 +12,6 @@ use crate::error::{Result, ensure};
 use crate::memory;
 use crate::model::{BLANK, Cell, Level, Model, Oracle, Rows};
 
-/// The most cells that a list of missing tuples may have: 2 GB in NumPy.
-pub(crate) const MAX_LISTED_CELLS: usize = 1 << 28;
 /// 4 GB.
 const MAX_WALKED_BITS: u64 = 1 << 35;
 /// Rows that one thread checks against the constraints.
@@ -68,31 +66,6 @@ pub(crate) fn count(
         (0..rows.len()).map(|row| counters.iter().map(|counter| counter.gains[row]).sum()).collect();
     let counted = gains.iter().copied().chain(counters.iter().map(|counter| counter.missing)).sum();
     (gains, if total_is_known { requirement.combinations(model) as u64 } else { counted })
-}
-
-/// The feasible tuples that no valid row holds, one in each row, with blanks for the other factors.
-pub fn missing(
-    model: &Model,
-    requirement: &Requirement,
-    rows: &Rows,
-    limit: Option<usize>,
-    monitor: &Monitor,
-) -> Result<Rows> {
-    let (rows, _) = valid_rows(model, requirement, rows, monitor)?;
-    let most = MAX_LISTED_CELLS / rows.width();
-    let mut lister = Lister {
-        model,
-        oracle: Oracle::new(model, monitor),
-        tuples: Rows::new(rows.width()),
-        limit: limit.unwrap_or(usize::MAX).min(most + 1),
-    };
-    let walk = Walk::new(model, &rows, monitor);
-    requirement.layers.iter().for_each(|layer| walk.run(layer, &mut lister));
-    ensure!(
-        lister.tuples.len() <= most,
-        "More than {most} tuples are missing, too many to list. Give a lower limit."
-    );
-    monitor.check().and(Ok(lister.tuples))
 }
 
 /// As `valid_rows`, with a copy of the rows.
@@ -179,33 +152,5 @@ impl Visitor for Counter<'_> {
 
     fn enters_uncovered(&mut self, cells: &[Cell]) -> bool {
         self.oracle.as_mut().is_some_and(|oracle| oracle.is_feasible(cells))
-    }
-}
-
-struct Lister<'a> {
-    model: &'a Model,
-    oracle: Oracle<'a>,
-    tuples: Rows,
-    limit: usize,
-}
-
-impl Visitor for Lister<'_> {
-    fn visit(&mut self, mut stem: Stem) {
-        stem.cover(|_, _, _| {});
-        self.oracle.keep_feasible(stem.cells, stem.ends);
-        for end in stem.ends.ones().take(self.limit - self.tuples.len()) {
-            let mut tuple = vec![BLANK; self.tuples.width()];
-            self.model.cells().write(stem.cells, &mut tuple);
-            self.model.cells().write(&[Cell::new(end)], &mut tuple);
-            self.tuples.push(&tuple);
-        }
-    }
-
-    fn enters_uncovered(&mut self, cells: &[Cell]) -> bool {
-        self.oracle.is_feasible(cells)
-    }
-
-    fn is_done(&self) -> bool {
-        self.tuples.len() == self.limit
     }
 }

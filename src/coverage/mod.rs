@@ -3,6 +3,7 @@
 mod count;
 mod free;
 mod incidence;
+mod missing;
 mod order;
 mod requirement;
 mod scan;
@@ -12,11 +13,13 @@ mod tally;
 mod tests;
 mod walk;
 
-pub(crate) use count::{Counter, MAX_LISTED_CELLS, blank_invalid, check_walkable, count, valid_rows};
-pub use count::{Coverage, coverage, missing};
+pub(crate) use count::{Counter, blank_invalid, check_walkable, count, valid_rows};
+pub use count::{Coverage, coverage};
 pub use free::free_cells;
 pub(crate) use free::needed_cells;
 pub(crate) use incidence::{Incidence, Stems};
+pub use missing::missing;
+pub(crate) use missing::{MAX_LISTED_CELLS, Missing};
 pub(crate) use order::by_rising_coverage;
 pub(crate) use requirement::Layer;
 pub use requirement::{Group, Requirement};

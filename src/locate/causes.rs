@@ -49,7 +49,7 @@ pub struct Cause {
 }
 
 #[derive(Clone, Debug)]
-pub struct Diagnosis {
+pub struct Finding {
     /// The likeliest explanation, the smallest cause first. It is empty if no row passed.
     pub causes: Vec<Cause>,
     /// Whether no doubt is left of it.
@@ -67,7 +67,7 @@ pub fn causes(
     failed: &[Option<bool>],
     inquiry: Inquiry,
     monitor: &Monitor,
-) -> Result<Diagnosis> {
+) -> Result<Finding> {
     let (width, Inquiry { strength, hard, .. }) = (model.factor_count(), inquiry);
     ensure!(failed.len() == rows.len(), "There are {} outcomes for {} rows.", failed.len(), rows.len());
     ensure!(hard.iter().all(|&factor| factor < width), "A hard factor is not in the model.");
@@ -141,7 +141,7 @@ pub fn causes(
         });
     }
     found.sort_by_key(|cause| (cause.levels.len(), cause.levels.clone()));
-    monitor.check().and(Ok(Diagnosis {
+    monitor.check().and(Ok(Finding {
         causes: found,
         is_settled: is_settled && next.is_empty(),
         next: Rows::from_rows(width, next),

@@ -1,11 +1,12 @@
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
 use proptest::prelude::*;
 
 use super::*;
-use crate::budget::Search;
+use crate::budget::{Monitor, Search};
 use crate::covering::{Request, covering_array};
-use crate::model::BLANK;
+use crate::model::{BLANK, Level, Rows};
 use crate::testing::{completes, config, partial_rows, solvable, tuples};
 
 proptest! {

@@ -7,16 +7,14 @@ mod subset;
 #[cfg(test)]
 mod tests;
 
-pub use frequencies::{Frequencies, frequencies};
-pub use sets::{FactorSet, sets};
+pub use frequencies::frequencies;
+pub use sets::sets;
 pub use subset::smallest_subset;
 
-use crate::bits::Bits;
 use crate::budget::Monitor;
-use crate::coverage::{Coverage, Group, MAX_LISTED_CELLS, Stem};
-use crate::error::{Result, ensure};
-use crate::memory;
-use crate::model::{BLANK, Cell, Model, Rows};
+use crate::coverage::{Coverage, Group, Missing, Stem};
+use crate::error::Result;
+use crate::model::{Model, Rows};
 use crate::negative;
 use census::{Part, Sink, census};
 
@@ -58,34 +56,18 @@ impl Sink for Gains {
 
 /// The tuples that no valid row holds, one in each row, with blanks for the other factors.
 pub fn missing(scope: Scope, rows: &Rows, limit: Option<usize>, monitor: &Monitor) -> Result<Rows> {
-    let most = memory::affordable(MAX_LISTED_CELLS / rows.width(), 12 * rows.width());
-    let mut gaps = Gaps { tuples: Rows::new(rows.width()), limit: limit.unwrap_or(usize::MAX).min(most + 1) };
-    census::in_order(scope, rows, monitor, &mut gaps)?;
-    ensure!(
-        gaps.tuples.len() <= most,
-        "More than {most} tuples are missing, too many to list. Give a lower limit."
-    );
-    Ok(gaps.tuples)
+    let mut list = Missing::new(rows.width(), limit);
+    census::in_order(scope, rows, monitor, &mut list)?;
+    list.into_rows()
 }
 
-struct Gaps {
-    tuples: Rows,
-    limit: usize,
-}
-
-impl Sink for Gaps {
+impl Sink for Missing {
     fn take(&mut self, part: &Part, mut stem: Stem) {
         stem.cover(|_, _, _| {});
-        for end in stem.ends.ones().take(self.limit - self.tuples.len()) {
-            let mut tuple = vec![BLANK; self.tuples.width()];
-            for cells in [stem.cells, &[Cell::new(end)], part.model.anchor().as_slice()] {
-                part.model.cells().write(cells, &mut tuple);
-            }
-            self.tuples.push(&tuple);
-        }
+        self.add(part.model.cells(), &stem, part.model.anchor());
     }
 
     fn is_done(&self) -> bool {
-        self.tuples.len() == self.limit
+        self.is_full()
     }
 }

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::Scope;
 use super::census::{Part, Sink, census};
+use crate::algebra::binomial;
 use crate::bits::{Bits, Block};
 use crate::budget::Monitor;
 use crate::coverage::Stem;
@@ -28,11 +29,8 @@ pub struct FactorSet {
 
 /// An upper bound on the number of sets.
 pub(super) fn set_count(scope: Scope) -> f64 {
-    let choose = |factors: usize, size: usize| -> f64 {
-        (0..size.min(factors)).map(|taken| (factors - taken) as f64 / (taken + 1) as f64).product()
-    };
-    let grouped = scope.groups.iter().map(|group| choose(group.factors.len(), group.strength));
-    choose(scope.model.factor_count(), scope.strength) + grouped.sum::<f64>()
+    let grouped = scope.groups.iter().map(|group| binomial(group.factors.len(), group.strength));
+    binomial(scope.model.factor_count(), scope.strength) + grouped.sum::<f64>()
 }
 
 /// The sets that have a tuple in the scope, in the order of their factors.

@@ -3,8 +3,11 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use proptest::prelude::*;
 
+use super::frequencies::Frequencies;
+use super::sets::FactorSet;
 use super::*;
 use crate::budget::Search;
+use crate::model::BLANK;
 use crate::testing::{Tuple, completes, config, fewest, grouped_tuples, groups, holders, solvable, tuples};
 
 proptest! {

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::levels::Levels;
+use crate::algebra::binomial;
 use crate::budget::Monitor;
 use crate::error::{Result, ensure};
 use crate::model::{BLANK, Level, Rows};
@@ -52,8 +53,7 @@ pub fn balance(rows: &Rows, levels: &[usize], monitor: &Monitor) -> Result<Balan
 /// The cost of `first_uneven` by counting and by bitsets, in about half nanoseconds.
 fn costs(rows: usize, levels: &Levels, strength: usize) -> (f64, f64) {
     let strength = strength.min(levels.factors());
-    let sets =
-        (0..strength).fold(1.0, |sets, taken| sets * (levels.factors() - taken) as f64 / (taken + 1) as f64);
+    let sets = binomial(levels.factors(), strength).round();
     let words = (rows.div_ceil(64) + 4) as f64;
     (3.0 * sets * (rows + 16) as f64, levels.freedom(strength) as f64 * words)
 }

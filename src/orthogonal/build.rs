@@ -55,18 +55,6 @@ pub(super) fn build(
     Ok(Rows::from_rows(levels.len(), flat.chunks_exact(levels.len()).sorted_unstable()))
 }
 
-/// The most columns of a tower. It has a difference matrix on all its rows but one factor of `order`, and
-/// a shorter tower beside that.
-pub(super) fn tower_width(rows: usize, order: usize, differences: &mut Differences) -> usize {
-    if order == 2 {
-        differences.width(rows, 2) - 1
-    } else if rows.is_multiple_of(order) {
-        differences.width(rows / order, order) + tower_width(rows / order, order, differences)
-    } else {
-        0
-    }
-}
-
 struct Builder<'a> {
     differences: &'a mut Differences,
     monitor: &'a Monitor,
@@ -148,7 +136,7 @@ impl Builder<'_> {
         } else if order == 2 {
             return self.differences.build(rows, group, count + 1).split_off(1);
         }
-        let below = count.min(tower_width(rows / order, order, self.differences));
+        let below = count.min(self.differences.tower_width(rows / order, order));
         let elements = (0..order as Level).collect_vec();
         let shorter = self.tower(rows / order, order, group, below).into_iter().map(|c| stretch(&c, order));
         let matrix = self.differences.build(rows / order, group, count - below);
@@ -159,7 +147,7 @@ impl Builder<'_> {
         let &Sum { order, tower_rows, ref fused, mut count, .. } = sum;
         let (group, height) = (Group::new(order), rows / tower_rows);
         let width = count.min(self.differences.width(height, order));
-        let most = tower_width(tower_rows, order, self.differences);
+        let most = self.differences.tower_width(tower_rows, order);
         let tower =
             self.tower(tower_rows, order, &group, most.min(fused.factors() + count.div_ceil(width.max(1))));
         let (mut beside, mut pool) = (self.pool(&sum.beside, height)?, Pool::default());

@@ -14,8 +14,7 @@ mod stronger;
 #[cfg(test)]
 mod tests;
 
-pub use balance::{Balance, balance};
-pub use levels::Levels;
+pub use balance::balance;
 pub use listing::listing;
 
 use crate::budget::Monitor;
@@ -23,6 +22,7 @@ use crate::coverage::{self, Requirement};
 use crate::error::{Error, Result, ensure};
 use crate::memory;
 use crate::model::{Model, Rows, check_levels};
+use levels::Levels;
 use plan::Plan;
 use planner::{Effort, Planner};
 
@@ -95,7 +95,7 @@ pub fn collapsed(levels: &[usize], strength: usize, merge: bool, monitor: &Monit
         let model = Model::new(levels.to_vec(), Vec::new(), monitor)?;
         let report =
             coverage::coverage(&model, &Requirement::new(&model, strength, &[])?, &array.rows, monitor)?;
-        if report.gains.iter().sum::<u64>() != report.total {
+        if report.covered() != report.total {
             return Err(Error::Internal("the collapsed array misses a tuple".into()));
         }
     }

@@ -8,7 +8,6 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
-use super::build::tower_width;
 use super::levels::Levels;
 use super::plan::{Plan, Step, Sum};
 use super::planner::Planner;
@@ -40,7 +39,7 @@ impl Planner<'_> {
             if tower_rows >= rows || !rows.is_multiple_of(tower_rows) {
                 continue;
             }
-            let tower_width = tower_width(tower_rows, order, &mut self.differences);
+            let tower_width = self.differences.tower_width(tower_rows, order);
             let is_power = order.pow(tower_rows.ilog(order)) == tower_rows;
             if tower_width < 2 && rank > 1 || self.is_spent() {
                 continue;

@@ -6,13 +6,13 @@
 use std::rc::Rc;
 
 use itertools::Itertools;
+use num_integer::gcd;
 use rustc_hash::FxHashMap;
 
-use super::build::tower_width;
 use super::levels::Levels;
 use super::plan::{Host, Plan, Step};
 use super::seeds::SEEDS;
-use crate::algebra::{Differences, Field, divisors, gcd, prime_power, prime_power_factors};
+use crate::algebra::{Differences, Field, divisors, prime_power, prime_power_factors};
 use crate::budget::Monitor;
 
 #[derive(Clone, Copy)]
@@ -123,7 +123,7 @@ impl<'a> Planner<'a> {
         }
         let &(smallest, count) = levels.terms().last()?;
         let is_uniform = strength == 2 && count == levels.factors() && smallest <= Field::MAX_ORDER;
-        if is_uniform && count <= tower_width(rows, smallest, &mut self.differences) {
+        if is_uniform && count <= self.differences.tower_width(rows, smallest) {
             return Some(Plan::new(rows, Step::Tower { order: smallest, count }));
         }
         let is_parity = levels.factors() == strength + 1 && levels.each().all(|level| level % smallest == 0);

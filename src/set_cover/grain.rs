@@ -1,5 +1,7 @@
 //! The step by which the costs of covers can differ, which turns a near bound into a proof.
 
+use num_integer::gcd;
+
 /// Bounds are sums of floats, so they are trusted only to this share.
 const ROUNDING: f64 = 1e-10;
 
@@ -38,8 +40,4 @@ impl Grain {
     pub fn proves(self, bound: f64, cost: f64) -> bool {
         cost <= 0.0 || bound > self.below(cost)
     }
-}
-
-fn gcd(a: u64, b: u64) -> u64 {
-    if b == 0 { a } else { gcd(b, a % b) }
 }
