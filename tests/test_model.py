@@ -220,3 +220,24 @@ def test_a_function_that_cannot_mean_what_it_returns_is_refused(rule, message):
 )
 def test_other_true_and_false_values_count(rule):
     assert len(tway.Model({"a": [None, "x", "y"], "b": [0, 1]}, constraints=[rule]).covering_array()) == 4
+
+
+EDGES = [-(2**63) - 1, -(2**63), -1, 0, 1, 3, 2**53, 2**53 + 1, 2**63 - 1, 2**63, 2**64 - 1]
+
+
+@pytest.mark.filterwarnings("ignore:the constraints allow no row")
+@pytest.mark.parametrize(
+    ("levels", "text", "holds"),
+    [
+        (EDGES, "[a] <= 9223372036854775807", lambda a, b: a <= 2**63 - 1),
+        (EDGES, "[a] = 0x7fffffffffffffff", lambda a, b: a == 2**63 - 1),
+        (EDGES, "[a] = [b]", lambda a, b: a == b),
+        (EDGES, "[a] + [b] <= 9223372036854775807", lambda a, b: a + b < 2**63),
+        (EDGES, "[a] - [b] = 1", lambda a, b: a - b == 1),
+        (EDGES, "[a] * 3 % 2 = 0", lambda a, b: a % 2 == 0),
+        ([0.25, 0.3, 0.7, 1], "[a] % 0.1 = 0", lambda a, b: a != 0.25),
+    ],
+)
+def test_text_constraints_lose_nothing_to_floats(levels, text, holds):
+    design = tway.Model({"a": levels, "b": levels}, constraints=text).covering_array()
+    assert {(row["a"], row["b"]) for row in design} == {(a, b) for a in levels for b in levels if holds(a, b)}

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::constraint::{self, Dialect, Scope, Value};
+use super::constraint::{self, Dialect, Number, Scope, Value};
 use super::near::{fold, unknown_factor};
 use super::source::trim;
 use super::{Entry, Factor, FormatError, Kind, ModelFile, Source};
@@ -87,6 +87,10 @@ fn starts_constraints(line: &str) -> bool {
     opens_well || is_rule || (line.ends_with(';') && (!line.contains(':') || before_colon.contains('"')))
 }
 
+fn number(text: &str) -> Option<f64> {
+    Number::read(text).map(|number| number.real)
+}
+
 struct Reader<'a> {
     source: &'a Source,
     options: &'a Options,
@@ -122,8 +126,7 @@ impl Reader<'_> {
             let message = "expected a factor and its levels on one line, such as \"Size: small, large\"";
             return Err(self.source.error_at(trim(line), message));
         };
-        let ordered =
-            head.split_once('@').and_then(|(name, order)| Some((name, constraint::number(trim(order))?)));
+        let ordered = head.split_once('@').and_then(|(name, order)| Some((name, number(trim(order))?)));
         let name = trim(ordered.map_or(head, |(name, _)| name));
         if self.position(name).is_some() {
             let note = if self.options.case_counts { "" } else { " (letter case does not count)" };
@@ -183,7 +186,7 @@ impl Reader<'_> {
     fn entry(&self, value: &str) -> Entry {
         let weighted =
             value.strip_suffix(')').and_then(|rest| rest.rsplit_once('(')).and_then(|(names, weight)| {
-                Some((names, constraint::number(trim(weight)).filter(|&weight| weight >= 1.0)? as u32))
+                Some((names, number(trim(weight)).filter(|&weight| weight >= 1.0)? as u32))
             });
         let (names, weight) = weighted.unwrap_or((value, 1));
         let mut names = names.split(self.options.alias).map(trim);
@@ -205,7 +208,7 @@ impl Reader<'_> {
                 .source
                 .error_at(list, "expected the factors of a sub-model, such as { A, B } @ 2"));
         }
-        let order = tail.strip_prefix('@').and_then(|order| constraint::number(trim(order)));
+        let order = tail.strip_prefix('@').and_then(|order| number(trim(order)));
         let order = order.filter(|&order| order >= 1.0).map(|order| order as usize);
         if order.is_none() && !tail.is_empty() {
             return Err(self.source.error_at(tail, "expected @ and an order of at least 1"));

@@ -194,7 +194,7 @@ impl<'a> Parser<'a> {
                 "" => self.fail("expected a factor, a level or ("),
                 _ if self.scope.has_factor(&text) => Ok(Node::Factor(Name { text, offset })),
                 "TRUE" | "FALSE" => literal(value),
-                _ if value.number.is_some_and(f64::is_finite) => literal(value),
+                _ if value.number.is_some_and(|number| number.real.is_finite()) => literal(value),
                 _ => Ok(Node::Word(Name { text, offset })),
             }
         }

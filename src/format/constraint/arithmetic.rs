@@ -2,17 +2,21 @@
 
 use std::cmp::Ordering;
 
+use super::Number;
 use super::syntax::{Amount, Name, Relation};
 use crate::format::source::Fault;
 use crate::model::Table;
 
+/// From here on, not every integer is a float.
+const INEXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+
 /// A factor, and the number that each of its levels stands for.
-type Axis = (usize, Vec<f64>);
+type Axis = (usize, Vec<Number>);
 type LookUp<'a> = &'a dyn Fn(&Name) -> Result<Axis, Fault>;
 
 /// In postfix order.
 enum Step {
-    Number(f64),
+    Number(Number),
     Axis(usize),
     Apply(char),
 }
@@ -61,32 +65,70 @@ impl Calculation {
     }
 
     pub fn table(&self, relation: Relation) -> Table {
-        let (mut numbers, mut stack) = (vec![0.0; self.axes.len()], Vec::new());
-        let holds = |mut cell: usize| {
-            for (number, (_, levels)) in numbers.iter_mut().zip(&self.axes).rev() {
-                *number = levels[cell % levels.len()];
-                cell /= levels.len();
+        let (mut levels, mut reals, mut integers) = (vec![0; self.axes.len()], Vec::new(), Vec::new());
+        let mut holds = |levels: &[usize]| {
+            let mut is_large = false;
+            let apply = |a: f64, sign, b: f64| {
+                is_large |= a.abs() >= INEXACT || b.abs() >= INEXACT;
+                self.apply(a, sign, b)
+            };
+            let [a, b] = self.sides(levels, &mut reals, |number| number.real, apply);
+            if (is_large || a.abs() >= INEXACT || b.abs() >= INEXACT)
+                && let [Some(a), Some(b)] = self.sides(
+                    levels,
+                    &mut integers,
+                    |number| number.integer,
+                    |a, sign, b| self.apply_exactly(a?, sign, b?),
+                )
+            {
+                return relation.admits(a.cmp(&b));
             }
-            self.evaluate(&numbers, &mut stack);
-            order(stack[0], stack[1]).is_some_and(|order| relation.admits(order))
+            order(a, b).is_some_and(|order| relation.admits(order))
         };
-        let allowed = (0..self.cells()).map(holds).collect();
+        let mut allowed = Vec::with_capacity(self.cells());
+        for _ in 0..self.cells() {
+            allowed.push(holds(&levels));
+            for (level, (_, numbers)) in levels.iter_mut().zip(&self.axes).rev() {
+                *level += 1;
+                if *level < numbers.len() {
+                    break;
+                }
+                *level = 0;
+            }
+        }
         Table { axes: self.axes.iter().map(|(factor, levels)| (*factor, levels.len())).collect(), allowed }
     }
 
-    /// Leaves the two sides on the stack.
-    fn evaluate(&self, numbers: &[f64], stack: &mut Vec<f64>) {
+    fn sides<T: Copy>(
+        &self,
+        levels: &[usize],
+        stack: &mut Vec<T>,
+        read: impl Fn(&Number) -> T,
+        mut apply: impl FnMut(T, char, T) -> T,
+    ) -> [T; 2] {
         stack.clear();
         for step in &self.steps {
             match *step {
-                Step::Number(number) => stack.push(number),
-                Step::Axis(axis) => stack.push(numbers[axis]),
+                Step::Number(ref number) => stack.push(read(number)),
+                Step::Axis(axis) => stack.push(read(&self.axes[axis].1[levels[axis]])),
                 Step::Apply(sign) => {
                     let left = stack.len() - 2;
-                    stack[left] = self.apply(stack[left], sign, stack[left + 1]);
+                    stack[left] = apply(stack[left], sign, stack[left + 1]);
                     stack.pop();
                 }
             }
+        }
+        [stack[0], stack[1]]
+    }
+
+    /// `None` unless the result is an integer that fits.
+    fn apply_exactly(&self, a: i128, sign: char, b: i128) -> Option<i128> {
+        match sign {
+            '+' => a.checked_add(b),
+            '-' => a.checked_sub(b),
+            '*' => a.checked_mul(b),
+            '%' => a.checked_rem(b),
+            _ => a.checked_div(b).filter(|quotient| self.truncates || quotient * b == a),
         }
     }
 
@@ -97,6 +139,7 @@ impl Calculation {
             '+' => a + b,
             '-' => a - b,
             '*' => a * b,
+            '%' if b.fract() != 0.0 && order(a, (a / b).round() * b) == Some(Ordering::Equal) => 0.0,
             '%' => a % b,
             // Not an error, so that `b <> 0 AND a / b > 1` can be written.
             _ if b == 0.0 => f64::NAN,

@@ -2,6 +2,7 @@
 
 pub(super) mod acts;
 mod arithmetic;
+mod number;
 mod parse;
 mod resolve;
 mod syntax;
@@ -9,9 +10,9 @@ mod value;
 
 use itertools::Itertools;
 
+pub(super) use number::Number;
 pub use resolve::Scope;
 pub use value::Value;
-pub(super) use value::number;
 
 use super::source::is_blank;
 use super::{Constraint, FormatError, Source};

@@ -12,7 +12,7 @@ use winnow::stream::{LocatingSlice, Location};
 use winnow::token::{none_of, one_of, take_while};
 
 use super::syntax::{Amount, Expression, Literal, Name, Operand, Relation};
-use super::{Dialect, Value};
+use super::{Dialect, Number, Value};
 use crate::format::source::{Fault, is_blank};
 use crate::model::Formula;
 
@@ -136,7 +136,7 @@ fn amount(input: &mut Input, depth: usize) -> Parsed<Amount> {
     }
     alt((
         name.map(Amount::Factor),
-        token(number).verify_map(super::number).map(Amount::Number),
+        token(number).verify_map(Number::read).map(Amount::Number),
         preceded(word("-"), |input: &mut Input| amount(input, depth + 1)).map(Amount::opposite),
         delimited(word("("), |input: &mut Input| sum(input, depth + 1), word(")")),
     ))

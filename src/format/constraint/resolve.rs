@@ -7,7 +7,7 @@ use wildmatch::WildMatch;
 use super::arithmetic::Calculation;
 use super::syntax::{Amount, Expression, Literal, Name, Operand, Relation};
 use super::value::Comparison;
-use super::{Dialect, Value};
+use super::{Dialect, Number, Value};
 use crate::format::near::{fold, unknown_factor, unknown_level};
 use crate::format::source::Fault;
 use crate::model::{Formula, Level, Table};
@@ -128,7 +128,9 @@ impl Scope {
                     );
                     Err(Fault::new(name.offset, message))
                 }
-                None => Ok((factor, levels.iter().map(|level| level.number.unwrap_or(f64::NAN)).collect())),
+                None => {
+                    Ok((factor, levels.iter().map(|level| level.number.unwrap_or(Number::NAN)).collect()))
+                }
             }
         };
         let calculation = Calculation::new([left, right], self.dialect == Dialect::Acts, &numbers)?;

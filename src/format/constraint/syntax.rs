@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::Value;
+use super::{Number, Value};
 
 pub enum Expression {
     If {
@@ -32,7 +32,7 @@ impl Expression {
 }
 
 pub enum Amount {
-    Number(f64),
+    Number(Number),
     Factor(Name),
     /// Operators of one precedence, applied from the left. It is flat, so a long sum needs no deep stack.
     Chain(Box<Amount>, Vec<(char, Amount)>),
@@ -44,7 +44,7 @@ impl Amount {
     }
 
     pub fn opposite(self) -> Self {
-        Self::chain(Self::Number(0.0), vec![('-', self)])
+        Self::chain(Self::Number(Number::ZERO), vec![('-', self)])
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use super::Number;
 use crate::format::Entry;
 use crate::format::near::fold;
 
@@ -11,7 +12,7 @@ pub struct Value {
     /// The text as it compares when letter case does not count.
     pub(super) folded: String,
     /// What the text reads as. A string may have one too.
-    pub(super) number: Option<f64>,
+    pub(super) number: Option<Number>,
     pub(super) is_string: bool,
     pub(super) is_negative: bool,
     pub(super) is_absent: bool,
@@ -27,7 +28,7 @@ impl Value {
     pub fn bare(text: String) -> Self {
         Self {
             folded: fold(&text),
-            number: number(&text),
+            number: Number::read(&text),
             is_string: false,
             is_negative: false,
             is_absent: false,
@@ -46,7 +47,7 @@ impl Value {
 
     /// In a PICT file a factor's levels are all numbers, or else all strings.
     pub(in crate::format) fn typed_as_in_pict(levels: &[Entry]) -> Vec<Self> {
-        let is_numeric = levels.iter().all(|level| number(&level.text).is_some());
+        let is_numeric = levels.iter().all(|level| Number::read(&level.text).is_some());
         Self::all(levels, if is_numeric { Self::bare } else { Self::string })
     }
 
@@ -62,8 +63,8 @@ impl Value {
     pub(super) fn compare(&self, other: &Self, by: Comparison) -> Option<Ordering> {
         match by {
             _ if self.is_absent || other.is_absent => None,
-            _ if self.is_number() || other.is_number() => self.number?.partial_cmp(&other.number?),
-            Comparison::Numbers => self.number?.partial_cmp(&other.number?),
+            _ if self.is_number() || other.is_number() => self.number?.compare(&other.number?),
+            Comparison::Numbers => self.number?.compare(&other.number?),
             Comparison::Text => Some(self.text.cmp(&other.text)),
             Comparison::FoldedText => Some(self.folded.cmp(&other.folded)),
         }
@@ -77,14 +78,4 @@ pub(super) enum Comparison {
     Numbers,
     Text,
     FoldedText,
-}
-
-/// Reads a number as PICT does, hexadecimal included.
-pub fn number(text: &str) -> Option<f64> {
-    let (sign, digits) =
-        text.strip_prefix('-').map_or((1.0, text.trim_start_matches('+')), |rest| (-1.0, rest));
-    match digits.strip_prefix("0x").or_else(|| digits.strip_prefix("0X")) {
-        Some(hex) => u128::from_str_radix(hex, 16).ok().map(|value| sign * value as f64),
-        None => text.parse().ok(),
-    }
 }
