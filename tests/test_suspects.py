@@ -84,3 +84,15 @@ def test_a_bare_truth_value_under_result_is_ambiguous(save, capsys):
 def test_no_factor_is_blamed_when_everything_fails():
     rows = np.random.default_rng(0).integers(3, size=(300, 15))
     assert tway.suspects(rows, np.ones(300, bool), "3^15")[1].max() < 0.15
+
+
+@pytest.mark.parametrize("sizes", [(2, 2, 3), (3, 3, 2), (300, 2, 3)])
+def test_a_pass_with_a_negative_level_clears_only_tuples_through_it(sizes):
+    model = tway.Model(dict(zip("abn", map(range, sizes), strict=True)), negative={"n": [0]})
+    rows = [dict(zip("abn", row, strict=True)) for row in [(1, 1, 1), (1, 1, 0), (0, 1, 1), (1, 0, 0)]]
+    found = model.design(rows, hard=["a"]).suspects([True, False, False, True], max_strength=2)
+    assert {" ".join(f"{name}{level}" for name, level in suspect.items()) for suspect in found} == {
+        *("a1", "a1 b1", "a1 n1"),
+        *("b0", "a1 b0", "b0 n0"),
+    }
+    assert not found.hard_cleared

@@ -14,7 +14,6 @@ use crate::model::{Cell, Level, Model, Rows};
 /// About 2 GB of them.
 const MAX_SUSPECTS: usize = 10_000_000;
 
-/// A tuple in some failing row and in no passing one.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Suspect {
     cells: Tuple,
@@ -53,8 +52,17 @@ pub fn suspects(
         coverage::blank_invalid(model, &Requirement::new(model, max_strength, &[])?, rows, monitor)?;
     coverage::check_walkable(model, &rows)?;
     let most = memory::affordable(MAX_SUSPECTS, 200);
-    let mut finder =
-        Finder { failed, most, failing: Vec::new(), suspects: Vec::new(), failures: FxHashMap::default() };
+    let negative = model.parts().iter().filter_map(Model::anchor).collect_vec();
+    let holds = |row: &[Level], cell| row[model.cells().factor(cell)] == model.cells().split(cell).1;
+    let anchors = rows.iter().map(|row| negative.iter().copied().find(|&cell| holds(row, cell))).collect();
+    let mut finder = Finder {
+        failed,
+        most,
+        anchors,
+        failing: Vec::new(),
+        suspects: Vec::new(),
+        failures: FxHashMap::default(),
+    };
     let (walk, mut priors) = (Walk::new(model, &rows, monitor), vec![1.0]);
     for size in 1..=max_strength {
         let layer = Layer::new(model, 0..model.factor_count(), size);
@@ -93,6 +101,8 @@ fn rounded(number: f64) -> f64 {
 struct Finder<'a> {
     failed: &'a [bool],
     most: usize,
+    /// Each row's negative level. Its pass clears only the tuples through that, since it may end the test early.
+    anchors: Vec<Option<Cell>>,
     /// The failing rows of the present stem.
     failing: Vec<u32>,
     suspects: Vec<Suspect>,
@@ -111,7 +121,13 @@ impl Visitor for Finder<'_> {
                 if open.is_empty() {
                     break;
                 }
-                open &= !held(row);
+                match self.anchors[row as usize].filter(|anchor| !stem.cells.contains(anchor)) {
+                    None => open &= !held(row),
+                    Some(anchor) if anchor.index() / Block::BITS == block => {
+                        std::slice::from_mut(&mut open).unset(anchor.index() % Block::BITS)
+                    }
+                    Some(_) => {}
+                }
             }
             for end in open.ones().map(|bit| block * Block::BITS + bit) {
                 let rows =

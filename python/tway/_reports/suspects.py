@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from tway._base.checks import integer
 from tway._base.display import counted, one_short_line
 from tway._base.errors import listing, needs_extra
-from tway._engine.problem import BLANK, Rows
+from tway._engine.problem import BLANK
 from tway._engine.ranking import Ranking
 from tway._factors.factors import Factor, Factors
 from tway._reports import notebook
@@ -53,14 +53,18 @@ class Suspects(Sequence[dict[str, Any]]):
         self.probability, self.failures = ranking.probability, ranking.failures
         self.invalid_rows, self._file_rows = ranking.invalid_rows, design._file_rows
 
-        def also_passed(columns: Rows) -> NDArray[np.bool_]:
-            passing = {row.tobytes() for row in columns[ranking.ran & ~ranking.failed]}
+        def also_passed(factors: list[int]) -> NDArray[np.bool_]:
+            # A pass with a negative level says nothing of the factors without it.
+            clears, columns = ranking.ran & ~ranking.failed, rows[:, factors]
+            for factor, level in design.model._problem.negative:
+                clears &= (rows[:, factor] != level) | (factor in factors)
+            passing = {row.tobytes() for row in columns[clears]}
             return np.array([row.tobytes() in passing for row in columns], dtype=np.bool_)
 
-        flaky = ranking.failed & also_passed(rows)
+        flaky = ranking.failed & also_passed(list(range(rows.shape[1])))
         self.flaky_rows = np.flatnonzero(flaky)
         self.unexplained_rows = np.flatnonzero(ranking.unexplained & ~flaky)
-        hard = rows[:, [self._factors.by_name[name] for name in design.hard]]
+        hard = [self._factors.by_name[name] for name in design.hard]
         self.hard_cleared = bool(
             design.hard and ranking.failed.any() and also_passed(hard)[ranking.failed].all()
         )
