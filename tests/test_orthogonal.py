@@ -150,3 +150,9 @@ def test_command(bookshop_file, capsys):
     assert "no longer balanced" in run("--orthogonal", "--collapse")[2]
     assert run("--collapse") == (2, "", "tway: error: --collapse needs --orthogonal\n")
     assert run("--orthogonal", "--max-rows", "5")[0] == 2
+
+
+@pytest.mark.parametrize("rows", [[[0, -1], [1, -1]], [[0, 0], [0, -1]]])
+def test_an_open_cell_unbalances_even_a_factor_of_one_level(rows):
+    found = tway.balance(rows)
+    assert (found.strength, found.uneven) == (0, (1,))

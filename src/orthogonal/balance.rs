@@ -32,7 +32,7 @@ pub fn balance(rows: &Rows, levels: &[usize], monitor: &Monitor) -> Result<Balan
     let is_full = rows.len().is_multiple_of(all.product())
         && first_uneven(rows, levels, levels.len(), monitor).is_none();
     monitor.check()?;
-    for strength in 1..=if is_full { 0 } else { all.factors() } {
+    for strength in 1..=if is_full { 0 } else { all.factors().max(1) } {
         let uneven = first_uneven(rows, levels, strength, monitor);
         monitor.check()?;
         if let Some(uneven) = uneven {
@@ -70,7 +70,9 @@ pub(super) fn first_uneven(
     strength: usize,
     monitor: &Monitor,
 ) -> Option<Vec<usize>> {
-    let factors = (0..levels.len()).filter(|&factor| levels[factor] > 1).collect_vec();
+    let factors = (0..levels.len())
+        .filter(|&factor| levels[factor] > 1 || rows.iter().any(|row| row[factor] == BLANK))
+        .collect_vec();
     let column = |&factor: &usize| (levels[factor], rows.iter().map(|row| row[factor]).collect_vec());
     let columns = factors.iter().map(column).collect_vec();
     if let Some(at) =
