@@ -154,3 +154,31 @@ def test_factors_in_the_index_of_a_frame_count(index):
     frame = pd.DataFrame({"id": [7, 8], "a": [1, 0], "b": [0, 0]}).set_index(index)
     assert model.coverage(frame).covered == 2
     assert list(model.design(frame)) == [{"a": 1, "b": 0}, {"a": 0, "b": 0}]
+
+
+@pytest.mark.parametrize("read", ["design", "coverage"])
+@pytest.mark.parametrize(
+    ("levels", "cell", "fault"),
+    [(["3.1", "3.10"], 3.1, "could mean"), (["7", "007"], 7, "could mean"), ([1125, 2], 1.125, "no level")],
+)
+def test_a_number_is_not_matched_by_a_spelling_that_it_has_lost(read, levels, cell, fault):
+    with pytest.raises(tway.ModelError, match=fault):
+        getattr(tway.Model({"x": levels}), read)(pd.DataFrame({"x": [cell]}), 1)
+
+
+def test_nan_beside_the_text_none_is_an_open_cell_to_every_reader():
+    model, frame = tway.Model({"x": ["None", "a"]}), pd.DataFrame({"x": ["None", np.nan]})
+    assert list(model.design(frame)) == [{"x": "None"}, {}]
+    assert model.coverage(frame, 1).covered == 1
+
+
+def test_long_arrays_that_print_alike_are_different_values():
+    frame = pd.DataFrame({"x": [np.zeros(2000), np.insert(np.zeros(1999), 1000, 1), np.zeros(2000)]})
+    assert repr(frame.x[0]) == repr(frame.x[1])
+    model = tway.Model.from_frame(frame)
+    assert len(model.factors["x"]) == model.coverage(frame[:2], 1).covered == 2
+
+
+def test_the_column_of_whole_plots_is_found_in_any_letter_case():
+    frame = pd.DataFrame({"Whole_Plot ": [0, 1], "x": [0, 0]})
+    assert tway.Model({"x": [0, 1]}).design(frame).resets == 2

@@ -13,6 +13,7 @@ from functools import cached_property
 from tway._base.errors import ModelError
 from tway._base.levels import is_missing, is_nan, plain, text_of
 from tway._engine.problem import BLANK
+from tway._factors.bins import is_number
 from tway._factors.factors import Factor, Factors
 
 NUMBER = re.compile(r"[+-]?(\d+(?:\.\d*)?|\.\d+)(e[+-]?\d{1,4})?", re.IGNORECASE)
@@ -71,8 +72,10 @@ class Headings:
 class Cells:
     """Finds the level that a cell of one factor's column means. The strictest reading that fits wins."""
 
-    def __init__(self, factor: Factor, open_words: Container[str] = ()) -> None:
-        self._factor, self._open_words = factor, open_words
+    def __init__(
+        self, factor: Factor, column: Iterable[object] = (), open_words: Container[str] = ()
+    ) -> None:
+        self._factor, self._column, self._open_words = factor, column, open_words
         self._known: dict[tuple[type, object], int] = {}
 
     def level(self, cell: object) -> int:
@@ -101,6 +104,9 @@ class Cells:
             return self._match_null(cell)
         if not found and is_missing(cell):
             return BLANK  # pandas' NaT, or its NA, which `to_frame` puts in open cells.
+        if not found and is_number(cell):
+            # A number has lost its spelling, so 3.1 may have been "3.10", and its point is a decimal point.
+            found = self._by_value(_number(text_of(cell)))
         if not found:
             # A spreadsheet gives a date as its midnight.
             text = text_of(cell.date() if isinstance(cell, datetime) and cell.time() == time.min else cell)
@@ -108,7 +114,8 @@ class Cells:
             if not found and not text.strip().strip("~"):
                 return BLANK
             found = found or self._by_alias.get(text.strip()) or self._by_loose_label.get(loose(text)) or []
-            found = found or self._by_loose_alias(loose(text)) or self._by_number(loose(text))
+            found = found or self._by_loose_alias(loose(text))
+            found = found or ([] if is_number(cell) else self._by_number(loose(text)))
             found = found or self._by_date(text.strip()) or self._by_display(cell, loose(text))
             if not found and loose(text) in self._open_words:
                 return BLANK
@@ -118,7 +125,7 @@ class Cells:
         """Data frames turn None and NaN into each other."""
         if found := self._factor.find(None) or self._factor.find(float("nan")):
             return found[0]
-        if cell is not None and (lost := sorted(LOST_BY_PANDAS.intersection(self._by_label))):
+        if cell is not None and (lost := self._lost_texts):
             raise ModelError(
                 f"NaN could be an open cell, or the level {lost[0]!r} of factor {self._factor.name!r} "
                 "as pandas reads it. Pass the file itself, read it with keep_default_na=False, "
@@ -126,10 +133,19 @@ class Cells:
             )
         return BLANK
 
+    @cached_property
+    def _lost_texts(self) -> list[str]:
+        """The levels that pandas may have made NaN. It did not, if the column still has such a text."""
+        lost = sorted(LOST_BY_PANDAS.intersection(self._by_label))
+        is_kept = (isinstance(cell, str) and cell in LOST_BY_PANDAS for cell in self._column)
+        return [] if not lost or any(is_kept) else lost
+
     def _by_number(self, text: str) -> list[int]:
-        numbers = numbers_in(text)
+        return sorted(level for number in numbers_in(text) for level in self._by_value(number))
+
+    def _by_value(self, number: Decimal | None) -> list[int]:
         # Plain equality comes second, for 1 and 0 as True and False.
-        return sorted(level for n in numbers for level in self._numbers.get(n) or self._factor.find(n))
+        return [] if number is None else self._numbers.get(number) or self._factor.find(number)
 
     def _by_date(self, text: str) -> list[int]:
         """A spreadsheet saves 2024-01-31 in the order of its own country."""

@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 
 from tway import _core
 from tway._base.errors import ModelError
-from tway._base.levels import equality_key, in_fixed_order, is_missing, is_nan, plain
+from tway._base.levels import equal, equality_key, in_fixed_order, is_missing, plain
 from tway._engine.problem import BLANK
 from tway._factors.bins import bins_for, is_number, locate
 from tway._factors.factors import Factor, Factors
-from tway._tables.cells import LOST_BY_PANDAS, Cells
+from tway._tables.cells import Cells
 from tway._tables.frames import columns_of
 from tway._tables.grid import Columns
 from tway._tables.plot_column import without_plot_column
@@ -50,13 +50,10 @@ def _levels(series: Any, factor: Factor, source: str) -> NDArray[np.integer]:
         if np.isnan(numbers[levels == BLANK]).all():
             return levels
     codes, values, _ = _coded(series)
-    cells, table = Cells(factor), np.full(len(values), BLANK, dtype=np.int32)
-    # A column that still has a text such as "None" was not read in a way that turns those into NaN.
-    keeps_texts = any(isinstance(value, str) and value in LOST_BY_PANDAS for value in values)
+    cells, table = Cells(factor, values), np.full(len(values), BLANK, dtype=np.int32)
     for code, value in enumerate(values):
         try:
-            is_null = keeps_texts and is_nan(value) and not factor.find(value)
-            table[code] = cells.level(None if is_null else value)
+            table[code] = cells.level(value)
         except ModelError as error:
             # A category that no row has is no fault.
             if len(rows := np.flatnonzero((codes == code) | (codes == code - len(values)))):
@@ -119,8 +116,21 @@ def _mark(cell: object) -> object:
     try:
         hash(mark)
     except TypeError:
-        return type(cell), repr(cell)
+        return type(cell), repr(cell), _Equal(cell)
     return mark
+
+
+class _Equal:
+    """Tells apart unhashable values that print alike, as long arrays do."""
+
+    def __init__(self, value: object) -> None:
+        self._value = value
+
+    def __hash__(self) -> int:
+        return 0
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Equal) and (self._value is other._value or equal(self._value, other._value))
 
 
 def levels_by_column(frames: Sequence[object], bins: object) -> dict[str, list[Any]]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from tway._engine.problem import Rows
 from tway._factors.factors import Factor, Factors
-from tway._tables.cells import Headings
+from tway._tables.cells import Headings, loose
 from tway._tables.grid import Columns
 
 
@@ -33,7 +33,8 @@ def with_plot_column(factors: Factors, rows: Rows, whole_plot: Rows) -> tuple[Fa
 def without_plot_column(columns: Columns, factors: Factors) -> tuple[Columns, Sequence[object] | None]:
     """The other columns, and the cells of this one if there is one."""
     headings, cells = list(columns.headings), list(columns.cells)
-    texts, wanted = list(map(str, headings)), _plot_heading(factors)
+    texts = ["" if str(heading) in factors.by_name else loose(str(heading)) for heading in headings]
+    wanted = _plot_heading(factors)
     if wanted not in texts:
         return columns, None
     del headings[texts.index(wanted)]

@@ -148,7 +148,7 @@ def _match_cells(
     rows = np.full((len(columns.row_numbers), len(factors)), BLANK, dtype=np.int64)
     faults: dict[str, list[int]] = {}
     for position, column in matched.items():
-        cells, room = Cells(factors[position], open_words), MOST_FAULTS
+        cells, room = Cells(factors[position], columns.cells[column], open_words), MOST_FAULTS
         levels = cells.levels_of_texts(columns.cells[column]) or []
         for cell in columns.cells[column][len(levels) :]:
             try:
