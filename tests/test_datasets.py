@@ -182,3 +182,7 @@ def test_long_arrays_that_print_alike_are_different_values():
 def test_the_column_of_whole_plots_is_found_in_any_letter_case():
     frame = pd.DataFrame({"Whole_Plot ": [0, 1], "x": [0, 0]})
     assert tway.Model({"x": [0, 1]}).design(frame).resets == 2
+
+
+def test_a_pickle_of_bins_names_no_private_class():
+    assert b"tway._" not in pickle.dumps(tway.Model.from_frame(pd.DataFrame({"x": range(9)}), bins=2))

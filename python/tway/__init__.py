@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from tway._base.errors import ModelError
     from tway._base.levels import ABSENT
     from tway._engine.orthogonality import Balance, Orthogonality
+    from tway._factors.bins import Bin
     from tway._labelled.diagnosis import Diagnosis, diagnose
     from tway._named.design import Design
     from tway._named.model import Model
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 __all__ = [
     "ABSENT",
     "Balance",
+    "Bin",
     "Causes",
     "Comparison",
     "Coverage",
@@ -74,6 +76,7 @@ _NAMES = {
     "_base.errors": ["ModelError"],
     "_base.levels": ["ABSENT"],
     "_engine.orthogonality": ["Balance", "Orthogonality"],
+    "_factors.bins": ["Bin"],
     "_labelled.diagnosis": ["Diagnosis", "diagnose"],
     "_named.design": ["Design"],
     "_named.model": ["Model"],

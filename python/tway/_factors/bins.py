@@ -22,6 +22,9 @@ from tway._base.errors import ModelError
 class Bin:
     """The numbers from `low` up to `high`, which only the last bin of a factor holds."""
 
+    # Pickles name the class by its public path, which never moves.
+    __module__ = "tway"
+
     low: float
     high: float
     is_last: bool = False
