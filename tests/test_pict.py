@@ -166,3 +166,12 @@ def test_an_orthogonal_array_guesses_no_result(save):
 def test_seeds_may_come_from_a_spreadsheet(pict, save, seeds):
     result = pict(BINARY, f"/e:{save('seeds', seeds)}")
     assert (rows_of(result)[0][:2], result[2]) == (("1", "0"), "")
+
+
+@pytest.mark.parametrize("tail", ['$r: x, y\nIF [a] = 1 THEN [$r] = "x" ELSE [$r] = "y";', "{ a, b } @ 1"])
+def test_results_and_sub_models_do_not_lower_the_strength_of_a_design(save, tail):
+    model = tway.Model.read(save("m.pict", f"a: 1, 2\nb: 1, 2\nc: 1, 2\n{tail}"))
+    for design in model.covering_array(), model.split_plot(["c"]):
+        for same in design, design.ordered({"a": 1}), pickle.loads(pickle.dumps(design)):
+            assert (same.strength, same.coverage().fraction) == (2, 1)
+        assert (design + design).strength == 2

@@ -64,10 +64,12 @@ class Design:
         quality: Quality | None,
         orthogonal: Orthogonality | None = None,
         plots: Plots | None = None,
+        asked: int = 0,
     ) -> None:
+        """`strength` is among all factors. Results and sub-models keep it under the one that was `asked`."""
         self._model = model
         self._rows = rows
-        self._strength = strength
+        self._strength, self._asked = strength, asked
         self._groups = groups
         self._known_quality = quality
         self._orthogonal = orthogonal
@@ -86,7 +88,7 @@ class Design:
     @property
     def strength(self) -> int:
         """The strength that the rows were made for, or are judged at."""
-        return self._strength
+        return max(self._strength, self._asked)
 
     @property
     def orthogonal(self) -> Orthogonality | None:
@@ -227,7 +229,9 @@ class Design:
             seed: Another seed may give another order.
         """
         rows, quality, plots = reorder(self, change_costs, seed)
-        return Design(self._model, rows, self._strength, self._groups, quality, self._orthogonal, plots)
+        return Design(
+            self._model, rows, self._strength, self._groups, quality, self._orthogonal, plots, self._asked
+        )
 
     def run(
         self,
@@ -376,6 +380,7 @@ class Design:
             "shape": self._rows.shape,
             "rows": self._rows.astype("<i4").tobytes(),
             "strength": self._strength,
+            "asked": self._asked,
             "groups": self._groups,
             "orthogonal": None if self._orthogonal is None else asdict(self._orthogonal),
             "plots": None if self._plots is None else self._plots.to_state(),
@@ -391,9 +396,8 @@ class Design:
             quality = Quality(**{**quality, "free": free})
         orthogonal = None if state["orthogonal"] is None else Orthogonality(**state["orthogonal"])
         plots = None if state["plots"] is None else Plots.from_state(state["plots"])
-        Design.__init__(
-            self, state["model"], rows, state["strength"], state["groups"], quality, orthogonal, plots
-        )
+        required, asked = (state["strength"], state["groups"]), state.get("asked", 0)
+        Design.__init__(self, state["model"], rows, *required, quality, orthogonal, plots, asked)
 
 
 def _read_only(array: NDArray[Any]) -> NDArray[Any]:

@@ -146,7 +146,7 @@ class Model:
         with on_time(search) as left:
             required, included = self._required(strength, groups), self._included(include)
             rows, quality = self._demands.cover(self._problem, strength, required, included, max_rows, left())
-        return Design(self, rows, *required, quality)
+        return Design(self, rows, *required, quality, asked=strength)
 
     def split_plot(
         self,
@@ -175,10 +175,12 @@ class Model:
             **search: ``seed``, ``effort``, ``time_limit``, ``threads`` and ``progress``.
         """
         plan = Plan.checked(checked_hard(hard, self._factors.position), method, reset_cost, rows_per_plot)
-        required = self._required(self._problem.checked_strength(strength), groups)
+        strength = self._problem.checked_strength(strength)
+        required = self._required(strength, groups)
         with on_time(search) as left:
             rows, quality, plots = self._problem.split(*required, self._included(include), plan, left())
-        return Design(self, self._demands.open_results(self._problem, rows), *required, quality, plots=plots)
+        rows = self._demands.open_results(self._problem, rows)
+        return Design(self, rows, *required, quality, plots=plots, asked=strength)
 
     def compare(
         self,

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def reorder(design: Design, change_costs: object, seed: object) -> tuple[Rows, Quality | None, Plots | None]:
-    problem, strength, before = design.model._problem, design.strength, design._plots
+    problem, strength, before = design.model._problem, design._strength, design._plots
     costs, seed = _costs(change_costs, design.model._factors), Search.checked({"seed": seed}).seed
     may_change = _may_change_cells(design)
     free = design.free if may_change else np.zeros(design.array.shape, dtype=np.bool_)
