@@ -65,12 +65,7 @@ def test_python_imports_point_down_and_never_in_a_circle():
 
 
 def manual_of(name):
-    """The tables under each heading of the reference, or table head of a page, that names the class."""
-    sections = [part for part in REFERENCE.split("\n## ") if name in part.partition("\n")[0].split()]
-    for page in (ROOT / "docs").glob("*.md"):
-        text = page.read_text(encoding="utf-8")
-        sections += re.findall(rf"^\| member of `{name}` .*?(?:\n\n|\Z)", text, re.MULTILINE | re.DOTALL)
-    return "\n".join(sections)
+    return "".join(part for part in REFERENCE.split("\n## ") if name in part.partition("\n")[0].split())
 
 
 def members(cls):

@@ -12,7 +12,6 @@ from pathlib import Path
 
 import pytest
 
-import tway
 from tway._cli import main
 
 ROOT = Path(__file__).parents[1]
@@ -73,24 +72,6 @@ def test_links_lead_somewhere(page):
             headings = re.findall(r"^#+ (.*)", prose(target).lower(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
     assert page.name == "README.md" or f"(docs/{page.name})" in prose(ROOT / "README.md")
-
-
-def test_the_reference_has_every_public_name(bookshop):
-    assert [name for name in tway.__all__ if not re.search(rf"[`.@ ]{name}\b", REFERENCE)] == []
-    design = bookshop.orthogonal_array()
-    results = design.run(bool)
-    objects = [
-        *(bookshop, design, design.coverage(), design.orthogonal, design.balance()),
-        *(results, results.suspects(), results.find_causes(bool), bookshop.compare(["Card"], reset_cost=1)),
-        tway.minimize_suite(ROOT / "examples" / "features.csv"),
-        tway.diagnose(ROOT / "examples" / "defects.csv"),
-    ]
-    for each in objects:
-        section = re.search(
-            rf"^## [\w ]*\b{type(each).__name__}\b.*?^## ", REFERENCE, re.MULTILINE | re.DOTALL
-        )[0]
-        members = {name for name in dir(each) if not name.startswith("_")} - {"count", "index"}
-        assert members - set(re.findall(r"\.(\w+)", section)) == set()
 
 
 @pytest.mark.parametrize("command", ["generate", "coverage", "suspects", "minimize", "diagnose"])
