@@ -17,6 +17,13 @@ pub struct Search {
     pub time_limit: Option<f64>,
 }
 
+impl Search {
+    /// `None` if only the clock ends the search.
+    pub fn bounded_effort(&self) -> Option<f64> {
+        self.effort.or(self.time_limit.is_none().then_some(1.0))
+    }
+}
+
 /// Carries cancellation to a job and its progress back.
 ///
 /// After `cancel`, any step may give up with a wrong answer, so every entry point ends with `check`.
@@ -77,7 +84,7 @@ impl<'a> Budget<'a> {
             let value = value.unwrap_or(0.0);
             ensure!(value.is_finite() && value >= 0.0, "{name}={value} must be a finite number, 0 or more.");
         }
-        let effort = search.effort.unwrap_or(if search.time_limit.is_some() { f64::INFINITY } else { 1.0 });
+        let effort = search.bounded_effort().unwrap_or(f64::INFINITY);
         Ok(Self {
             monitor,
             usual,

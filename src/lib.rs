@@ -9,7 +9,7 @@ mod bindings;
 mod bits;
 mod budget;
 mod coverage;
-pub mod covering;
+mod covering;
 mod diagnostic;
 mod error;
 mod format;

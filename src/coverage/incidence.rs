@@ -2,6 +2,7 @@
 
 use fearless_simd::{prelude::*, u64x4};
 
+use super::Layer;
 use crate::bits::{self, BitMatrix, Bits, Block};
 use crate::model::{Cell, Model, Rows};
 
@@ -169,6 +170,30 @@ pub(crate) struct Stems {
 }
 
 impl Stems {
+    /// Visits the tuples of a layer that `cell` makes with the rest of a row, a stem and a block of last
+    /// cells at a time, with the rows that hold the stem.
+    #[inline(always)]
+    pub fn through(
+        &mut self,
+        index: &Incidence,
+        layer: &Layer,
+        (row, cell): (usize, Cell),
+        mut visit: impl FnMut(&[Cell], Peers, usize, Block),
+    ) {
+        self.each(
+            index,
+            (row, &layer.cells),
+            (&[cell], &index.by_cell[cell.index()]),
+            layer.strength - 1,
+            #[inline(always)]
+            |stem, peers, from| {
+                for block in from / Block::BITS..layer.cells.len() {
+                    visit(stem, peers, block, layer.ends(stem, from, block) & index.by_row.block(row, block));
+                }
+            },
+        );
+    }
+
     /// Extends `root` to `size` cells in every way from the cells of `row` that lie `within` a set.
     /// Visits each stem with the rows of `among` that hold its new cells, and the first cell after those.
     #[inline(always)]

@@ -116,6 +116,10 @@ impl Requirement {
         Self { layers: self.layers[..self.reported].to_vec(), ..*self }
     }
 
+    pub(crate) fn unreported(&self) -> Option<Self> {
+        (self.reported < self.layers.len()).then(|| Self::of(self.layers[self.reported..].iter().cloned()))
+    }
+
     fn of(layers: impl Iterator<Item = Layer>) -> Self {
         let mut layers = layers.sorted_by_key(|layer| Reverse(layer.strength)).collect_vec();
         for index in 1..layers.len() {

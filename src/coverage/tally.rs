@@ -247,37 +247,32 @@ fn account<S: Simd, const ADD: bool>(simd: S, tally: &mut Tally<'_>, row: usize,
             }
             continue;
         }
-        stems.each(
+        stems.through(
             index,
-            (row, &layer.cells),
-            (&[cell], holders),
-            layer.strength - 1,
+            layer,
+            (row, cell),
             #[inline(always)]
-            |stem, peers, from| {
-                for block in from / Block::BITS..layer.cells.len() {
-                    let wanted = layer.ends(stem, from, block) & index.by_row.block(row, block);
-                    work += 2;
-                    if wanted.is_empty() {
-                        continue;
-                    }
-                    let (alone, rare) = peers.rare(simd, index, block, wanted, &mut work);
-                    if rare.is_empty() {
-                        continue;
-                    }
-                    let end = |bit| Cell::new(block * Block::BITS + bit);
-                    let stem = (stem, key(stem));
-                    alone.each_one(
-                        #[inline(always)]
-                        |bit| work += ledger.record::<ADD>(stem, end(bit), row, None),
-                    );
-                    (rare & !alone).each_one(
-                        #[inline(always)]
-                        |bit| {
-                            work +=
-                                ledger.record::<ADD>(stem, end(bit), row, Some(peers.holder(index, end(bit))))
-                        },
-                    );
+            |stem, peers, block, wanted| {
+                work += 2;
+                if wanted.is_empty() {
+                    return;
                 }
+                let (alone, rare) = peers.rare(simd, index, block, wanted, &mut work);
+                if rare.is_empty() {
+                    return;
+                }
+                let end = |bit| Cell::new(block * Block::BITS + bit);
+                let stem = (stem, key(stem));
+                alone.each_one(
+                    #[inline(always)]
+                    |bit| work += ledger.record::<ADD>(stem, end(bit), row, None),
+                );
+                (rare & !alone).each_one(
+                    #[inline(always)]
+                    |bit| {
+                        work += ledger.record::<ADD>(stem, end(bit), row, Some(peers.holder(index, end(bit))))
+                    },
+                );
             },
         );
     }

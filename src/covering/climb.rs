@@ -6,7 +6,7 @@ use rand::RngExt;
 use rand_pcg::Pcg64Mcg;
 
 use super::job::Job;
-use crate::bits::{Bits, Block};
+use crate::bits::Bits;
 use crate::budget::Budget;
 use crate::coverage::{Incidence, Requirement, Stems, Tally, Tuple};
 use crate::model::{Cell, Level, Oracle, Rows};
@@ -101,25 +101,21 @@ fn new_tuples<S: Simd>(
     place: (usize, Cell),
     work: &mut u64,
 ) -> i64 {
-    let (row, cell) = place;
+    let cell = place.1;
     let (holders, mut count) = (&index.by_cell[cell.index()], 0);
     for layer in requirement.layers.iter().filter(|layer| layer.cells.has(cell.index())) {
         if layer.strength == 1 {
             count += i64::from(!holders.any());
             continue;
         }
-        stems.each(
+        stems.through(
             index,
-            (row, &layer.cells),
-            (&[cell], holders),
-            layer.strength - 1,
+            layer,
+            place,
             #[inline(always)]
-            |stem, peers, from| {
-                for block in from / Block::BITS..layer.cells.len() {
-                    let wanted = layer.ends(stem, from, block) & index.by_row.block(row, block);
-                    count += i64::from(peers.rare(simd, index, block, wanted, work).0.count());
-                    *work += 5;
-                }
+            |_, peers, block, wanted| {
+                count += i64::from(peers.rare(simd, index, block, wanted, work).0.count());
+                *work += 5;
             },
         );
     }

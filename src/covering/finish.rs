@@ -69,16 +69,20 @@ pub(crate) fn verify(job: Job, design: &Design, is_complete: bool) -> Result<()>
     let Design { rows, covered, total, lower_bound, .. } = design;
     let is_kept =
         job.included.flat().iter().zip(rows.flat()).all(|(&given, &got)| given == BLANK || given == got);
+    let lacks = |requirement| {
+        let (gains, total) = coverage::count(job.model, &requirement, rows, job.monitor);
+        gains.iter().sum::<u64>() != total
+    };
     let fault = if !is_kept || rows.len() < job.included.len() {
         "an included row changed"
     } else if rows.flat().contains(&BLANK) || !rows.iter().all(|row| job.model.allows(row)) {
         "a row breaks a constraint"
-    } else if is_complete && covered != total {
+    } else if is_complete && (covered != total || job.requirement.unreported().is_some_and(lacks)) {
         "the design misses a tuple"
     } else if is_complete && rows.len() < *lower_bound {
         "the design is smaller than its lower bound"
     } else {
         return Ok(());
     };
-    Err(Error::Internal(fault.into()))
+    job.monitor.check().and(Err(Error::Internal(fault.into())))
 }

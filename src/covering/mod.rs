@@ -42,6 +42,7 @@ pub struct Request {
     pub max_rows: Option<usize>,
 }
 
+#[cfg(test)]
 impl Request {
     pub fn new(model: &Model, strength: usize) -> Self {
         Self { strength, groups: Vec::new(), include: Rows::new(model.factor_count()), max_rows: None }

@@ -40,7 +40,6 @@ pub(crate) struct Pipeline<'p, 'a, 'm> {
     has_design: bool,
 }
 
-/// A small design for equal levels, as a part of a construction. `None` after a cancellation.
 pub(super) fn ingredient(shape: Shape, budget: &mut Budget, rng: &mut Pcg64Mcg) -> Option<Rows> {
     let (monitor, included) = (budget.monitor(), &Rows::new(shape.factors));
     let model = &Model::new(vec![shape.levels; shape.factors], Vec::new(), monitor).ok()?;
@@ -135,7 +134,8 @@ impl<'p, 'a, 'm> Pipeline<'p, 'a, 'm> {
             .shapes()
             .next()
             .filter(|_| ceiling > self.lower_bound && site.suits(ceiling) && self.budget.remains())?;
-        let patterns = self.budget.within(0.5, |part| construct::searched(shape, ceiling, part, self.rng));
+        let patterns =
+            self.budget.within(0.5, |part| construct::searched(shape, ceiling, ingredient, part, self.rng));
         let start = self.smallest_start(site, patterns, shape.levels, ceiling)?;
         self.budget.improve(start.len());
         Some(start.full)
@@ -154,7 +154,8 @@ impl<'p, 'a, 'm> Pipeline<'p, 'a, 'm> {
         for shape in site.shapes() {
             let ceiling = best.as_ref().map_or(site.expected_rows(), Sketch::len);
             if ceiling > self.lower_bound && site.suits(ceiling) && self.has_time_to_build(ceiling) {
-                let patterns = construct::quick(shape, ceiling - base.len(), self.budget, self.rng);
+                let patterns =
+                    construct::quick(shape, ceiling - base.len(), ingredient, self.budget, self.rng);
                 best = self.smallest_start(site, patterns, shape.levels, ceiling).or(best);
             }
         }

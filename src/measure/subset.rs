@@ -103,9 +103,8 @@ impl Job<'_> {
         holders.for_each(|list| lists.push(list));
         let share = if is_whole { 1.0 } else { 0.25 };
         let left = |limit: f64| (limit - self.started.elapsed().as_secs_f64()).max(0.0) * share;
-        let effort = self.search.effort.or(self.search.time_limit.is_none().then_some(1.0));
         let search = Search {
-            effort: effort.map(|effort| effort * share),
+            effort: self.search.bounded_effort().map(|effort| effort * share),
             time_limit: self.search.time_limit.map(left),
             ..*self.search
         };

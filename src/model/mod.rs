@@ -14,8 +14,6 @@ mod sat;
 #[cfg(test)]
 mod tests;
 
-use std::sync::OnceLock;
-
 use itertools::Itertools;
 
 pub use cells::{Cell, Cells};
@@ -25,7 +23,7 @@ pub(crate) use reduction::Reduction;
 pub use roles::Roles;
 pub use rows::Rows;
 
-use crate::bits::{BitMatrix, Bits, Block};
+use crate::bits::{Bits, Block};
 use crate::budget::Monitor;
 use crate::error::{Error, Result, ensure};
 use clauses::{Clauses, Literal};
@@ -53,7 +51,7 @@ pub struct Model {
     component: Vec<Option<usize>>,
     clauses: Clauses,
     propagator: Propagator,
-    exclusions: OnceLock<BitMatrix>,
+    exclusions: Vec<Vec<Block>>,
     /// The cells that some valid row holds.
     possible: Vec<Block>,
     /// Those of them that are not absent.
@@ -84,7 +82,7 @@ impl Model {
             component: components(cells.levels().len(), &scopes),
             propagator: Propagator::new(&clauses),
             possible: cells.set_of((0..cells.count()).map(Cell::new)),
-            exclusions: OnceLock::new(),
+            exclusions: Vec::new(),
             required: Vec::new(),
             given: constraints.len(),
             parts: Vec::new(),
@@ -97,6 +95,7 @@ impl Model {
             witness,
         };
         model.remove_impossible_levels(monitor);
+        model.exclusions = model.find_exclusions(monitor)?;
         model.required.clone_from(&model.possible);
         monitor.check().and(Ok(model))
     }

@@ -152,9 +152,8 @@ impl Pace {
         let left = |limit: f64| {
             if turn == 0 { limit } else { (limit - self.started.elapsed().as_secs_f64()).max(0.0) }
         };
-        let effort = self.search.effort.or(self.search.time_limit.is_none().then_some(1.0));
         Search {
-            effort: effort.map(|effort| {
+            effort: self.search.bounded_effort().map(|effort| {
                 if part == 0 { effort } else { effort * f64::min(4.0 / self.turns as f64, 1.0) }
             }),
             time_limit: self.search.time_limit.map(|limit| left(limit) * share),

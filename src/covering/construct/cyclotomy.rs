@@ -4,7 +4,8 @@
 use itertools::Itertools;
 
 use super::starter::Symmetry;
-use super::{Pattern, Shape, binomial};
+use super::{Pattern, Shape};
+use crate::algebra::binomial;
 use crate::algebra::{Field, prime_power};
 use crate::budget::Budget;
 use crate::model::{Level, Rows};

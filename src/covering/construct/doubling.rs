@@ -3,15 +3,15 @@
 use itertools::Itertools;
 use rand_pcg::Pcg64Mcg;
 
-use super::{Pattern, Shape};
+use super::{Ingredient, Pattern, Shape};
 use crate::budget::Budget;
-use crate::covering::pipeline::ingredient;
 use crate::model::{Level, Rows};
 
 /// Two copies of a strength-3 array side by side, then a pairwise array beside each of its shifts.
 pub(super) fn pattern(
     shape: Shape,
     ceiling: usize,
+    ingredient: Ingredient,
     budget: &mut Budget,
     rng: &mut Pcg64Mcg,
 ) -> Option<Pattern> {

@@ -9,8 +9,9 @@ use rayon::prelude::*;
 use super::direct::stack_sharing_constants;
 use super::geometry::{Geometry, Point};
 use super::hash_search::HashSearch;
-use super::{Pattern, Shape, binomial};
+use super::{Pattern, Shape};
 use crate::algebra;
+use crate::algebra::binomial;
 use crate::budget::Budget;
 use crate::model::Rows;
 

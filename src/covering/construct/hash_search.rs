@@ -12,7 +12,8 @@ use rand_pcg::Pcg64Mcg;
 use smallvec::SmallVec;
 
 use super::geometry::{Geometry, Point};
-use super::{binomial, gibbs};
+use super::gibbs;
+use crate::algebra::binomial;
 use crate::model::Level;
 
 type Columns = SmallVec<[u16; 8]>;

@@ -69,17 +69,22 @@ impl Pattern {
     }
 }
 
-fn binomial(count: usize, size: usize) -> f64 {
-    (0..size).map(|index| count.saturating_sub(index) as f64 / (index + 1) as f64).product()
-}
+/// Gives a small design as a part of a construction, or `None` after a cancellation.
+pub(super) type Ingredient = fn(Shape, &mut Budget, &mut Pcg64Mcg) -> Option<Rows>;
 
 /// Patterns with fewer rows than `ceiling` that cost less to find than a greedy design.
-pub(super) fn quick(shape: Shape, ceiling: usize, budget: &mut Budget, rng: &mut Pcg64Mcg) -> Vec<Pattern> {
+pub(super) fn quick(
+    shape: Shape,
+    ceiling: usize,
+    ingredient: Ingredient,
+    budget: &mut Budget,
+    rng: &mut Pcg64Mcg,
+) -> Vec<Pattern> {
     let mut patterns = direct::patterns(shape, ceiling, budget.monitor());
     let ceiling = lowered(ceiling, shape, &patterns);
     patterns.extend(hash_family::patterns(shape, ceiling, budget, rng));
     let ceiling = lowered(ceiling, shape, &patterns);
-    patterns.extend(doubling::pattern(shape, ceiling, budget, rng));
+    patterns.extend(doubling::pattern(shape, ceiling, ingredient, budget, rng));
     patterns
 }
 
@@ -87,12 +92,13 @@ pub(super) fn quick(shape: Shape, ceiling: usize, budget: &mut Budget, rng: &mut
 pub(super) fn searched(
     shape: Shape,
     ceiling: usize,
+    ingredient: Ingredient,
     budget: &mut Budget,
     rng: &mut Pcg64Mcg,
 ) -> Vec<Pattern> {
     let mut patterns = cyclotomy::patterns(shape, ceiling, budget);
     let ceiling = lowered(ceiling, shape, &patterns);
-    patterns.extend(starter::pattern(shape, ceiling, budget, rng));
+    patterns.extend(starter::pattern(shape, ceiling, ingredient, budget, rng));
     patterns
 }
 

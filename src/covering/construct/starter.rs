@@ -7,9 +7,9 @@ use rand_pcg::Pcg64Mcg;
 use rayon::prelude::*;
 
 use super::starter_search::StarterSearch;
-use super::{Pattern, Shape, binomial};
+use super::{Ingredient, Pattern, Shape};
+use crate::algebra::binomial;
 use crate::budget::Budget;
-use crate::covering::pipeline::ingredient;
 use crate::model::{Level, Rows};
 
 /// A search has a table with an entry for each tuple through one column.
@@ -86,6 +86,7 @@ impl Symmetry {
 pub(super) fn pattern(
     shape: Shape,
     ceiling: usize,
+    ingredient: Ingredient,
     budget: &mut Budget,
     rng: &mut Pcg64Mcg,
 ) -> Option<Pattern> {

@@ -1,10 +1,12 @@
 use rand::SeedableRng;
 
 use super::*;
+use crate::algebra::binomial;
 use crate::budget::{Monitor, Search};
+use crate::covering::pipeline::ingredient;
 use crate::testing::tuples;
 
-type Construction = fn(Shape, usize, &mut Budget, &mut Pcg64Mcg) -> Vec<Pattern>;
+type Construction = fn(Shape, usize, Ingredient, &mut Budget, &mut Pcg64Mcg) -> Vec<Pattern>;
 
 /// Checks every pattern that claims to be complete, and returns the size of the smallest for all factors.
 fn smallest(
@@ -14,7 +16,7 @@ fn smallest(
 ) -> usize {
     let (shape, monitor) = (Shape { strength, factors, levels }, Monitor::default());
     let mut budget = Budget::new(&Search::default(), 100_000_000, &monitor).unwrap();
-    let patterns = construct(shape, ceiling, &mut budget, &mut Pcg64Mcg::seed_from_u64(0));
+    let patterns = construct(shape, ceiling, ingredient, &mut budget, &mut Pcg64Mcg::seed_from_u64(0));
     for Pattern { rows, .. } in patterns.iter().filter(|pattern| pattern.is_complete) {
         let all = binomial(rows.width(), strength).round() * shape.least_rows();
         assert_eq!(tuples(rows.iter(), strength).len() as f64, all, "{shape:?}");
