@@ -3,6 +3,7 @@ import functools
 import itertools
 import re
 from collections import Counter
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -236,6 +237,7 @@ EDGES = [-(2**63) - 1, -(2**63), -1, 0, 1, 3, 2**53, 2**53 + 1, 2**63 - 1, 2**63
         (EDGES, "[a] - [b] = 1", lambda a, b: a - b == 1),
         (EDGES, "[a] * 3 % 2 = 0", lambda a, b: a % 2 == 0),
         ([0.25, 0.3, 0.7, 1], "[a] % 0.1 = 0", lambda a, b: a != 0.25),
+        ([Fraction(1, 3), Fraction(3, 2), Fraction(10)], "[a] < [b] * 2", lambda a, b: a < b * 2),
     ],
 )
 def test_text_constraints_lose_nothing_to_floats(levels, text, holds):

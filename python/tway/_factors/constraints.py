@@ -6,8 +6,10 @@ import inspect
 import math
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from decimal import Decimal
 from functools import partial
 from itertools import product
+from numbers import Rational
 from reprlib import repr as brief
 from typing import TYPE_CHECKING, Any
 
@@ -118,9 +120,16 @@ def _parse(texts: dict[str, str], factors: Factors) -> dict[str, list[Constraint
 def _values(factor: Factor) -> list[tuple[str | None, bool, bool]]:
     negative = set(factor.negative)
     return [
-        (None if level is ABSENT else text_of(level), is_string(level), at in negative)
+        (None if level is ABSENT else _operand(level), is_string(level), at in negative)
         for at, level in enumerate(factor.levels)
     ]
+
+
+def _operand(level: object) -> str:
+    """A fraction prints as a word, but compares as a number."""
+    if isinstance(level, Rational) and level.denominator != 1:
+        return str(Decimal(int(level.numerator)) / int(level.denominator))
+    return text_of(level)
 
 
 def _tabulate(function: Callable[..., object], place: str, factors: Factors) -> Constraint:
