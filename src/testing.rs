@@ -17,6 +17,7 @@ pub fn config() -> ProptestConfig {
     ProptestConfig {
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
+        max_shrink_iters: 4096,
         max_local_rejects: u32::MAX,
         max_global_rejects: u32::MAX,
         ..ProptestConfig::default()
@@ -152,6 +153,23 @@ pub fn optimum(valid: &[Vec<Level>], include: &Rows, earned: impl Fn(&[Level]) -
         fewest(&masks.iter().copied().filter(is_open).collect_vec())
     };
     include.len() + completions.multi_cartesian_product().map(further).min().expect("they can be completed")
+}
+
+/// As `optimum`, for the settings of the hard factors.
+pub fn fewest_plots(
+    valid: &[Vec<Level>],
+    include: &Rows,
+    hard: &[usize],
+    earned: impl Fn(&[Level]) -> BTreeSet<Tuple>,
+) -> usize {
+    let settings = valid.iter().into_group_map_by(|row| hard.iter().map(|&f| row[f]).collect_vec());
+    let plots = settings.into_values().sorted().collect_vec();
+    let mut needs = holders(plots.iter().map(|rows| rows.iter().flat_map(|row| earned(row)).collect()));
+    for given in include.iter() {
+        let hosts = plots.iter().positions(|rows| rows.iter().any(|row| completes(row, given)));
+        needs.push(hosts.map(|plot| 1 << plot).sum());
+    }
+    fewest(&needs)
 }
 
 /// The tuples of one row at a strength, and those of a group.

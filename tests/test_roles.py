@@ -96,3 +96,13 @@ def test_the_summary_counts_levels_that_are_in_no_tuple():
     model = tway.Model({"a": [0, 1, 2], "b": [0, 1]}, only_if={"b": {"a": 1}})
     assert model.covering_array().summary().endswith("2 of 2 pairs and every level; minimal")
     assert "2 of 2 pairs but lack 2 levels" in model.covering_array(max_rows=2).summary()
+
+
+def test_a_setting_under_which_the_easy_factors_are_absent_needs_no_plot():
+    model = tway.Model(
+        {"user": ["good", "bad"], "role": ["admin"], "db": ["pg", "mysql"]},
+        negative={"user": ["bad"]},
+        only_if={"role": {"user": "good"}},
+    )
+    design = model.split_plot(["user", "db"], 3)
+    assert design.lower_bound <= 3 and design.resets_lower_bound <= 3

@@ -44,8 +44,12 @@ pub(super) fn fewest(
             Shrinker::in_plots(job, &rows, Some(plots), part, rng).finish(settings.len().max(1), part).0
         });
     }
-    // Fewer hard factors than the strength need no plot for a setting under which the others are absent.
-    let is_proved = !job.model.has_absent_levels() || hard.len() >= job.requirement.highest_strength();
+    // A setting needs no plot if so many easy factors are absent under it that it is in no tuple.
+    let is_present = |factor: usize| job.model.required(factor).count() == job.model.possible(factor).count();
+    let is_proved = job.requirement.layers.iter().all(|layer| {
+        let sure = layer.factors.iter().filter(|&&factor| hard.contains(&factor) || is_present(factor));
+        sure.count() >= layer.strength || !layer.factors.iter().any(|factor| hard.contains(factor))
+    });
     Ok((rows, if is_proved { bound.max(1) } else { 1 }))
 }
 

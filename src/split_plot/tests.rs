@@ -2,7 +2,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::testing::{
-    completes, config, fewest, grouped_tuples, groups, holders, optimum, partial_rows, solvable, tiny, tuples,
+    completes, config, fewest_plots, grouped_tuples, groups, optimum, partial_rows, solvable, tiny, tuples,
 };
 
 proptest! {
@@ -61,14 +61,8 @@ proptest! {
         let found = split_plot(&model, &request, &search, &Monitor::default()).unwrap();
 
         let earned = |row: &[u16]| grouped_tuples(row, strength, &request.groups);
-        let settings = valid.iter().into_group_map_by(|row| request.hard.iter().map(|&f| row[f]).collect_vec());
-        let plots = settings.into_values().sorted().collect_vec();
-        let mut needs = holders(plots.iter().map(|rows| rows.iter().flat_map(|row| earned(row)).collect()));
-        for given in request.include.iter() {
-            let hosts = plots.iter().positions(|rows| rows.iter().any(|row| completes(row, given)));
-            needs.push(hosts.map(|plot| 1 << plot).sum());
-        }
-        prop_assert!((found.plot_bound..=found.whole_plot[found.whole_plot.len() - 1] + 1).contains(&fewest(&needs)));
+        let plots = fewest_plots(&valid, &request.include, &request.hard, earned);
+        prop_assert!((found.plot_bound..=found.whole_plot[found.whole_plot.len() - 1] + 1).contains(&plots));
         prop_assert!((found.design.lower_bound..=found.design.rows.len()).contains(&optimum(&valid, &request.include, earned)));
     }
 
