@@ -106,3 +106,8 @@ def test_a_setting_under_which_the_easy_factors_are_absent_needs_no_plot():
     )
     design = model.split_plot(["user", "db"], 3)
     assert design.lower_bound <= 3 and design.resets_lower_bound <= 3
+
+
+def test_a_pseudo_factor_meets_the_easy_levels_beside_an_absent_factor():
+    model = tway.Model({"a": [0, 1], "b": [0, 1], "c": [0, 1, 2], "d": [0, 1]}, only_if={"d": {"a": 0}})
+    assert model.split_plot(["a", "b"], 3, method="pseudo_factor").coverage().fraction == 1

@@ -147,7 +147,14 @@ impl Requirement {
 
     /// The requirement of a model in which one factor stands for these.
     pub(crate) fn merging(&self, model: &Model, factors: &[usize], merged: usize) -> Self {
-        self.mapped(model, |factor| Some(if factors.contains(&factor) { merged } else { factor }))
+        let this = self.mapped(model, |factor| Some(if factors.contains(&factor) { merged } else { factor }));
+        if !model.has_absent_levels() {
+            return this;
+        }
+        // A tuple with several of them becomes a shorter one, which no longer one holds if the rest are absent.
+        Self::of(this.layers.iter().flat_map(|layer| {
+            (1..=layer.strength).map(|strength| Layer::new(model, layer.factors.iter().copied(), strength))
+        }))
     }
 
     /// The requirement of a model in which each factor has the stand-in that `map` gives, or none.

@@ -102,8 +102,9 @@ proptest! {
         let request = Request { strength, groups: groups.clone(), include: include.clone(), max_rows: None };
         let design = covering_array(model, &request, search, monitor).unwrap();
         prop_assert!((design.lower_bound..=design.rows.len()).contains(&rows));
+        let method = if group < 128 { Method::Direct } else { Method::PseudoFactor };
         let request = split_plot::Request {
-            strength, groups: groups.clone(), include, hard, method: Method::Direct, reset_cost: None, rows_per_plot: None
+            strength, groups: groups.clone(), include, hard, method, reset_cost: None, rows_per_plot: None
         };
         let found = split_plot(model, &request, search, monitor).unwrap();
         prop_assert!(found.design.lower_bound <= rows && found.plot_bound <= plots);
