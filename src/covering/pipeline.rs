@@ -38,6 +38,8 @@ pub(crate) struct Pipeline<'p, 'a, 'm> {
     clique_due: u64,
     /// Until a complete design exists, the clock stops nothing.
     has_design: bool,
+    /// Where constraints set the size, many gaps are usual, and no sign that a search is futile.
+    may_drift: bool,
 }
 
 pub(super) fn ingredient(shape: Shape, budget: &mut Budget, rng: &mut Pcg64Mcg) -> Option<Rows> {
@@ -52,7 +54,7 @@ pub(super) fn ingredient(shape: Shape, budget: &mut Budget, rng: &mut Pcg64Mcg) 
 impl<'p, 'a, 'm> Pipeline<'p, 'a, 'm> {
     pub fn new(job: Job<'a>, budget: &'p mut Budget<'m>, rng: &'p mut Pcg64Mcg, lower_bound: usize) -> Self {
         let clique_due = if job.model.has_constraints() { Self::first_clique_work(budget) } else { u64::MAX };
-        Self { job, budget, rng, lower_bound, clique_due, has_design: false }
+        Self { job, budget, rng, lower_bound, clique_due, has_design: false, may_drift: true }
     }
 
     fn first_clique_work(budget: &Budget) -> u64 {
@@ -80,6 +82,7 @@ impl<'p, 'a, 'm> Pipeline<'p, 'a, 'm> {
         let site = Site::new(self.job, base);
         let first = self.first(&site, base);
         self.budget.improve(first.len());
+        self.may_drift = site.suits(first.len());
         self.has_design = true;
         if !self.can_improve(&first.full) || !self.can_shrink(&first.full) {
             return first;
@@ -224,7 +227,9 @@ impl<'p, 'a, 'm> Pipeline<'p, 'a, 'm> {
         {
             self.advance(shrinker, goal, share);
             self.budget.improve(shrinker.best().len());
-            if self.budget.has_stalled() || (shrinker.is_adrift() && self.budget.has_idled(0.04)) {
+            if self.budget.has_stalled()
+                || (self.may_drift && shrinker.is_adrift() && self.budget.has_idled(0.04))
+            {
                 break;
             }
         }

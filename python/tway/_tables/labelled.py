@@ -25,6 +25,7 @@ from tway._tables.read import readable_path
 from tway._tables.records import read_json
 from tway._tables.xlsx import read_sheets
 
+_WORD = re.compile(r"[^\W_]+")
 FORMULA_ERRORS = {"#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}
 
 
@@ -57,7 +58,8 @@ class Labelled(NamedTuple):
 
 
 def words(heading: object) -> str:
-    return " ".join(re.findall(r"[^\W_]+", loose(str(heading))))
+    text = str(heading)
+    return " ".join(_WORD.findall(text.lower() if text.isascii() else loose(text)))
 
 
 def label_of(cell: object) -> Any:

@@ -22,16 +22,17 @@ pub(super) fn by_row(job: Job, rows: &Rows, room: usize, takes_all: bool) -> Vec
     let mut collector = Collector {
         reach: cells.map(|cell| model.exclusions(cell).count().max(siblings(cell))).collect(),
         takes_all,
-        room: if takes_all { room } else { MOST_SHARES * room / rows.len() },
+        room: if takes_all { room } else { (MOST_SHARES * room).div_ceil(rows.len()) },
         by_row: vec![BinaryHeap::new(); rows.len()],
     };
     let walk = Walk::new(model, rows, monitor);
     requirement.layers.iter().for_each(|layer| walk.run(layer, &mut collector));
     let total = |most: usize| collector.by_row.iter().map(|kept| kept.len().min(most)).sum::<usize>();
-    let most = (1..=collector.room).take_while(|&most| total(most) <= room).count();
+    let most = (1..=collector.room).take_while(|&most| total(most) <= room).count().max(1);
     let best =
         |kept: BinaryHeap<(_, Tuple)>| kept.into_sorted_vec().into_iter().take(most).map(|kept| kept.1);
-    collector.by_row.into_iter().map(|kept| best(kept).collect()).collect()
+    let held = collector.by_row.into_iter().filter(|kept| !kept.is_empty());
+    held.take(room).map(|kept| best(kept).collect()).collect()
 }
 
 /// Keeps for each row the tuples that rule out most, among those that it holds first or alone.

@@ -36,7 +36,9 @@ pub(super) fn bound(job: Job, rows: &Rows, work: u64, budget: &Budget, rng: &mut
 fn largest(job: Job, groups: &[Vec<Tuple>], work: u64, budget: &Budget, rng: &mut Pcg64Mcg) -> usize {
     let tuples = &groups.concat();
     let mut oracle = Oracle::new(job.model, job.monitor);
-    let Some(fits) = companions(job, tuples, &mut oracle) else { return 0 };
+    let Some(fits) = companions(job, tuples, &mut oracle, budget) else { return 0 };
+    // Under heavy constraints the graph alone may take all the work, and would then be of no use.
+    let work = work.max(oracle.work() + work / 2);
     let mut search = Search {
         tuples,
         oracle,
@@ -47,24 +49,30 @@ fn largest(job: Job, groups: &[Vec<Tuple>], work: u64, budget: &Budget, rng: &mu
         work: 0,
     };
     let spans = groups.iter().scan(0, |end, group| Some(std::mem::replace(end, *end + group.len())..*end));
-    search.run(&spans.filter(|span| !span.is_empty()).collect_vec(), work, budget, rng)
+    search.run(&spans.collect_vec(), work, budget, rng)
 }
 
-/// For each tuple, those that propagation lets share a row with it.
-fn companions(job: Job, tuples: &[Tuple], oracle: &mut Oracle) -> Option<BitMatrix> {
+/// For each tuple, those that propagation lets share a row with it. `None` if time runs out.
+fn companions(job: Job, tuples: &[Tuple], oracle: &mut Oracle, budget: &Budget) -> Option<BitMatrix> {
     let cells = job.model.cells();
     let mut holders = BitMatrix::new(cells.count(), tuples.len());
     let mut excluders = holders.clone();
     let (mut fits, mut everyone) = (BitMatrix::new(tuples.len(), tuples.len()), bits::empty(tuples.len()));
     (0..tuples.len()).for_each(|index| everyone.set(index));
     for (index, tuple) in tuples.iter().enumerate() {
+        if budget.must_stop() {
+            return None;
+        }
         fits[index].unite(&everyone);
         tuple.iter().for_each(|cell| holders[cell.index()].set(index));
         let rivals =
             tuple.iter().flat_map(|&cell| cells.of(cells.factor(cell)).filter(move |&other| other != cell));
         oracle.excluded_by(tuple)?.chain(rivals).for_each(|cell| excluders[cell.index()].set(index));
     }
-    for cell in (0..cells.count()).filter(|&cell| holders[cell].any() && !job.monitor.is_cancelled()) {
+    for cell in (0..cells.count()).filter(|&cell| holders[cell].any()) {
+        if budget.must_stop() {
+            return None;
+        }
         excluders[cell].ones().for_each(|tuple| fits[tuple].subtract(&holders[cell]));
         holders[cell].ones().for_each(|tuple| fits[tuple].subtract(&excluders[cell]));
     }
