@@ -8,7 +8,7 @@ from statistics import geometric_mean
 
 import peers
 from covering import table
-from harness import isolated, line, main, read_tsv, timed
+from harness import best_of, isolated, line, main, read_tsv, timed
 from models import casa_models, load
 from referee import read_acts
 
@@ -125,21 +125,21 @@ def picture(options):
     if not (options.pict and options.fastca):
         return
     figure, panels = plt.subplots(1, 3, figsize=(10, 3), layout="constrained")
-    for axes, (name, strength) in zip(panels, [("apache", 2), ("gcc", 3), ("bugzilla", 4)], strict=True):
+    for axes, (name, strength) in zip(panels, [("spinv", 2), ("gcc", 3), ("bugzilla", 4)], strict=True):
         case = load(options, name)
         runs = [
-            timed(tway.covering_array, case.levels, strength, forbid=case.forbid, effort=effort)
-            for effort in [0, *(4.0**step for step in range(-3, 2 + (strength == 2)))]
+            best_of(3, tway.covering_array, case.levels, strength, forbid=case.forbid, effort=effort)
+            for effort in [0, *(4.0**step for step in range(-4, 2))]
         ]
         start, pict_seconds = peers.pict(options.pict, peers.pict_text(case), strength, timeout=300)
         sizes, times = zip(*peers.fastca(options.fastca, case, strength, start, seconds=30), strict=True)
         axes.plot([seconds for _, seconds in runs], [len(rows) for rows, _ in runs], "o-", label="tway")
         axes.plot([pict_seconds], [len(start)], "s", label="PICT")
-        axes.plot([pict_seconds + at for at in times], sizes, label="FastCA, from PICT's rows")
+        axes.plot(times, sizes, label="FastCA, given PICT's rows for free")
         axes.set(title=f"{name}, strength {strength}", xlabel="seconds", xscale="log")
         line(name, strength, *(f"{len(rows)}@{at:.3f}" for rows, at in runs), len(start), min(sizes))
     panels[0].set_ylabel("rows")
-    panels[0].legend(frameon=False)
+    figure.legend(handles=panels[0].lines, loc="outside lower center", ncols=3, frameon=False)
     figure.savefig("rows-against-time.png", dpi=90)
 
 
