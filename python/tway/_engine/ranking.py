@@ -39,6 +39,11 @@ class Ranking:
         return tuples
 
 
+def known(ran: NDArray[np.bool_], failed: NDArray[np.bool_]) -> list[bool | None]:
+    """Whether each row failed, or None if it did not run."""
+    return [bool(each) if has_run else None for has_run, each in zip(ran, failed, strict=True)]
+
+
 def outcomes(failed: object, count: int) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
     """Which rows ran, and which failed."""
     given = [plain(outcome) for outcome in ordered(failed, "failed", "True, False or None for each row")]

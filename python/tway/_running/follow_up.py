@@ -10,7 +10,7 @@ import numpy as np
 
 from tway._base.checks import integer
 from tway._base.progress import progress_bar
-from tway._engine.ranking import outcomes
+from tway._engine.ranking import known, outcomes
 from tway._engine.search import Search
 from tway._reports.causes import Causes, Finding
 from tway._running.results import Results
@@ -30,11 +30,7 @@ def follow_up(design: Design, failed: object, max_rows: int) -> Design:
 
 def examine(design: Design, failed: object, max_rows: int) -> Finding:
     most = min(integer(max_rows, "max_rows", 1), sys.maxsize)
-    return Finding(design, design.array, _known(failed, len(design)), most, False)
-
-
-def _known(failed: object, count: int) -> list[bool | None]:
-    return [bool(each) if has_run else None for has_run, each in zip(*outcomes(failed, count), strict=True)]
+    return Finding(design, design.array, known(*outcomes(failed, len(design))), most, False)
 
 
 def proposal(design: Design, finding: Finding) -> Design:
@@ -50,8 +46,8 @@ def conclusion(design: Design, failed: object, finding: Finding) -> Causes:
 
 
 def causes(design: Design, failed: object) -> Causes:
-    known = _known(failed, len(design))
-    return conclusion(design, known, examine(design, known, 1))
+    listed = known(*outcomes(failed, len(design)))
+    return conclusion(design, listed, examine(design, listed, 1))
 
 
 def find_causes(

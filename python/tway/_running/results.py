@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from tway._base.display import counted
 from tway._base.errors import needs_extra
+from tway._engine.ranking import known
 from tway._reports import notebook
 from tway._running.task import Task, describe
 from tway._tables.plot_column import unused_heading
@@ -129,7 +130,7 @@ class Results:
 
     @property
     def _outcomes(self) -> list[bool | None]:
-        return [bool(failed) if ran else None for ran, failed in zip(self.ran, self.failed, strict=True)]
+        return known(self.ran, self.failed)
 
     def summary(self) -> str:
         """One line, such as "12 rows: 9 passed, 1 failed, 2 not run; errors in 1 whole plot"."""
